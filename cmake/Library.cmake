@@ -1,0 +1,38 @@
+# libmjcl: the core, the MuJoCo adapter and the kernels' source. It does not link MuJoCo.
+
+find_package(OpenCL 1.2 REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB mjcl_sources CONFIGURE_DEPENDS plugin/*.c plugin/*/*.c adapters/mujoco/*.c)
+file(GLOB_RECURSE mjcl_kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
+
+set(mjcl_embedded "${PROJECT_BINARY_DIR}/generated/kernel_source.c")
+add_custom_command(
+  OUTPUT "${mjcl_embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${mjcl_embedded}"
+          -P "${CMAKE_CURRENT_LIST_DIR}/EmbedKernels.cmake"
+  DEPENDS ${mjcl_kernels} plugin/include/mjcl/types.h "${CMAKE_CURRENT_LIST_DIR}/EmbedKernels.cmake"
+  COMMENT "Embedding the kernels"
+  VERBATIM)
+
+add_library(mjcl SHARED ${mjcl_sources} "${mjcl_embedded}")
+add_library(mjcl::mjcl ALIAS mjcl)
+target_include_directories(mjcl
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/plugin/include>"
+         "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/adapters/mujoco/include>"
+  PRIVATE plugin .)
+target_compile_definitions(mjcl PRIVATE CL_TARGET_OPENCL_VERSION=120
+                                        MJCL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mjcl PRIVATE OpenCL::OpenCL Threads::Threads m)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE)
+  # A missing function should stop the build, and not whoever loads the library later.
+  target_link_options(mjcl PRIVATE LINKER:--no-undefined)
+endif()
+
+# In a wheel, adapters/python puts the library inside the package instead.
+if(NOT SKBUILD)
+  install(TARGETS mjcl EXPORT mjcl INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(DIRECTORY plugin/include/mjcl adapters/mujoco/include/mjcl TYPE INCLUDE)
+  install(EXPORT mjcl NAMESPACE mjcl:: FILE mjclConfig.cmake
+          DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/mjcl")
+endif()

@@ -1,0 +1,91 @@
+"""Checks that a Python value fits the C type it is bound for. C checks what the value means."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+INT32_MAX = 2**31 - 1
+
+
+def describe(value: object) -> str:
+    """A value as an error message shows it."""
+    if isinstance(value, np.ndarray):
+        return f"an array of {value.dtype} with shape {value.shape}"
+    if value is None or isinstance(value, str | numbers.Number | list | tuple):
+        return reprlib.repr(value)
+    return f"of type {type(value).__name__}"
+
+
+def is_integer(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def integer(name: str, value: Any, lowest: int, highest: int = INT32_MAX) -> int:
+    if not is_integer(value):
+        raise TypeError(f"{name} is {describe(value)}; it must be an integer")
+    if not lowest <= value <= highest:
+        raise ValueError(f"{name} is {value}; it must be from {lowest} to {highest}")
+    return int(value)
+
+
+def distance(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} is {describe(value)}; it must be a number of metres")
+    if not 0 < float(value) < math.inf:
+        raise ValueError(f"{name} is {value}; it must be a positive, finite number of metres")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.integer | np.bool_) or value not in (0, 1):
+        raise TypeError(f"{name} is {describe(value)}; it must be True or False")
+    return bool(value)
+
+
+def choice(name: str, value: object, choices: Iterable[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} is {describe(value)}; it must be one of {listed}")
+    return value
+
+
+def name_or_id(name: str, value: object, lowest_id: int = 0) -> str | int:
+    if is_integer(value):
+        return integer(name, value, lowest_id)
+    if not isinstance(value, str):
+        raise TypeError(f"{name} is {describe(value)}; it must be a name or an id")
+    if not value or "\0" in value:
+        raise ValueError(f"{name} is {value!r}; a name must not be empty or hold a NUL")
+    return value
+
+
+def one_or_more(name: str, value: object) -> list[Any]:
+    """The items of a collection, or a list of one thing that is not a collection."""
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not items:
+        raise ValueError(f"{name} is empty; give at least one, or leave it out for the default")
+    return items
+
+
+def as_array(name: str, value: object) -> NDArray[Any]:
+    try:
+        return np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} is {describe(value)}; it must be a regular array") from error
+
+
+def real_array(name: str, value: object, dtype: type[np.floating[Any]]) -> NDArray[Any]:
+    """The numbers as C can read them; a copy only if they are not so already."""
+    array = as_array(name, value)
+    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
+        return array
+    if array.dtype == bool or not np.can_cast(array.dtype, np.float64, "same_kind"):
+        raise TypeError(f"{name} is {describe(value)}; it must hold real numbers")
+    # What overflows becomes infinite, and C reports that as it does any other infinity.
+    with np.errstate(over="ignore", invalid="ignore"):
+        return array.astype(dtype, order="C")

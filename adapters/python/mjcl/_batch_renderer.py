@@ -1,0 +1,242 @@
+"""The batch renderer."""
+
+import warnings
+from collections.abc import Iterable
+from typing import Literal, NoReturn
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mjcl import _arguments
+from mjcl._arguments import choice, describe, flag
+from mjcl._calibration import Calibration, read_calibration
+from mjcl._camera import CameraInfo, CameraLike, picture_side
+from mjcl._devices import Device, read_device
+from mjcl._frame_layout import FrameLayout, Pictures
+from mjcl._frames import OUTPUTS, Frames
+from mjcl._handle import Handle
+from mjcl._library import CData, RenderWarning, call, ffi, lib
+from mjcl._model_view import ModelView, object_id, unwrap_model
+from mjcl._options import Options, device_fields, sample_count
+from mjcl._states import States
+
+
+class BatchRenderer:
+    """Renders what the cameras of many environments of one model see, in one call.
+
+    An edit to the model's geom, site, material, light or camera arrays shows in the next render,
+    and so does an edit to an MjvCamera or MjvOption given here. Threads may share a renderer; they
+    take turns.
+
+    Args:
+        model: A mujoco.MjModel.
+        width, height: The size of each picture, in pixels.
+        cameras: Names, ids, MjvCamera or mjcl.Camera objects. Default: all of the model's cameras,
+            else its free camera.
+        outputs: The fields of `Frames` to fill.
+        samples: Per pixel: 1 (or 0), 2, 4, 8 or 16. Default: the model's offsamples.
+        shadows, reflections, skybox, haze, fog: As MuJoCo's mjRND flags.
+        unlimited_shadows: Casts shadows outside MuJoCo's shadow window too.
+        lighting: "vertex", as MuJoCo lights, or "pixel".
+        scene_option: A mujoco.MjvOption, for its groups and flags. Decorations are left out.
+        foreground: The bodies whose subtrees count as `coverage`. Default: each top-level tree
+            with a joint.
+        shader: "mujoco".
+        device: "auto" (the fastest), "cpu", "gpu", an index, or a part of a name in `devices()`.
+        lanes: The pixels that a work item draws at once, 1 or 16. Default: chosen for the device.
+        chunk_bytes: The device memory that one part of a batch may take. Default: likewise.
+    """
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        *,
+        width: int = 84,
+        height: int = 84,
+        cameras: Iterable[CameraLike] | CameraLike | None = None,
+        outputs: Iterable[str] | str = ("rgb",),
+        samples: int | None = None,
+        shadows: bool = True,
+        reflections: bool = True,
+        skybox: bool = True,
+        haze: bool = True,
+        fog: bool = False,
+        unlimited_shadows: bool = False,
+        lighting: Literal["vertex", "pixel"] = "vertex",
+        scene_option: mujoco.MjvOption | None = None,
+        foreground: Iterable[str | int] | str | int | None = None,
+        shader: Literal["mujoco"] = "mujoco",
+        device: str | int = "auto",
+        lanes: int | None = None,
+        chunk_bytes: int | None = None,
+    ) -> None:
+        self._model = unwrap_model(model)
+        choice("shader", shader, ("mujoco",))
+        output_names = {
+            choice(f"outputs[{index}]", name, OUTPUTS): None
+            for index, name in enumerate(_arguments.one_or_more("outputs", outputs))
+        }
+        plain = {
+            "width_px": picture_side("width", width),
+            "height_px": picture_side("height", height),
+            "samples": sample_count(samples),
+            "disable_shadows": not flag("shadows", shadows),
+            "disable_reflections": not flag("reflections", reflections),
+            "disable_skybox": not flag("skybox", skybox),
+            "disable_haze": not flag("haze", haze),
+            "fog": flag("fog", fog),
+            "unlimited_shadows": flag("unlimited_shadows", unlimited_shadows),
+            "pixel_lighting": choice("lighting", lighting, ("vertex", "pixel")) == "pixel",
+        }
+        options = Options(
+            plain, device_fields(device, lanes, chunk_bytes), cameras, foreground, scene_option
+        )
+
+        self._handle = Handle(ModelView(self._model), options)
+        pointer = self._handle.pointer()
+        self._device = read_device(lib.mjcl_renderer_device(lib.mjcl_mujoco_core(pointer)))
+        sizes = [(camera.height, camera.width) for camera in _read_cameras(pointer)]
+        self._layout = FrameLayout(sizes, list(output_names))
+        self._warn()
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        """The model that is drawn."""
+        return self._model
+
+    @property
+    def device(self) -> Device:
+        """The device that draws it."""
+        return self._device
+
+    @property
+    def cameras(self) -> tuple[CameraInfo, ...]:
+        """Each camera's size and clipping planes, as the next render will have them."""
+        with self._handle.lock:
+            return _read_cameras(self._handle.refresh(reimport=True))
+
+    def render(
+        self,
+        datas: mujoco.MjData | Iterable[mujoco.MjData] | None = None,
+        *,
+        qpos: ArrayLike | None = None,
+        mocap_pos: ArrayLike | None = None,
+        mocap_quat: ArrayLike | None = None,
+        xpos: ArrayLike | None = None,
+        xquat: ArrayLike | None = None,
+        envs: ArrayLike | None = None,
+        out: Frames | None = None,
+    ) -> Frames:
+        """Renders N environments, given as `datas`, as `qpos`, or as `xpos` with `xquat`.
+
+        Args:
+            datas: One MjData or a sequence of them, from any models of the renderer's sizes. Their
+                poses are drawn as they are; one that is new or just reset is drawn from its qpos.
+            qpos: (N, nq).
+            mocap_pos, mocap_quat: (N, nmocap, 3) and (N, nmocap, 4), with `qpos`. Default: the
+                model's.
+            xpos, xquat: (N, nbody, 3) and (N, nbody, 4), the bodies' poses in the world.
+            envs: Indices into the N, or a mask. The frames hold only these, in this order.
+            out: Frames to write into and return, in place of new ones.
+        """
+        states = States(
+            self._model,
+            datas=datas,
+            qpos=qpos,
+            mocap_pos=mocap_pos,
+            mocap_quat=mocap_quat,
+            xpos=xpos,
+            xquat=xquat,
+            envs=envs,
+        )
+        count = states.frame_count
+        with self._handle.lock:
+            pointer = self._handle.refresh()
+            layout = self._layout
+            frames = layout.allocate(count) if out is None else layout.check_out(out, count)
+            target = layout.bind(frames, count)
+            if count:
+                call(lib.mjcl_mujoco_render_states, pointer, states.pointer, target)
+        self._warn()
+        return frames
+
+    def calibration(self, frames: Frames) -> Calibration:
+        """The OpenCV intrinsics and extrinsics of the cameras that took `frames`."""
+        return read_calibration(_calibration_of(frames))
+
+    def point_cloud(self, frames: Frames) -> Pictures:
+        """Each pixel's point in the world, NaN where nothing was hit. It needs the depth output.
+
+        The result is float32, shaped as `frames.normal` would be.
+        """
+        calibration = np.ascontiguousarray(_calibration_of(frames))
+        if frames.depth is None:
+            raise ValueError('frames.depth is None; make the renderer with "depth" in outputs')
+        depth = self._layout.join_depth("frames.depth", frames.depth, len(calibration))
+        self._layout.check_calibration(calibration)
+        points = np.empty((len(calibration), self._layout.pixel_count, 3), np.float32)
+        with self._handle.lock:
+            pointer = self._handle.pointer()
+            if points.size:
+                call(
+                    lib.mjcl_point_cloud,
+                    lib.mjcl_mujoco_core(pointer),
+                    calibration.size,
+                    ffi.from_buffer("mjcl_calibration[]", calibration),
+                    ffi.from_buffer("float[]", depth),
+                    ffi.from_buffer("float[]", points),
+                )
+        return self._layout.split(points)
+
+    def upload_mesh(self, mesh: str | int) -> None:
+        """Reads a mesh from the model again, after you have edited it."""
+        self._upload(lib.MJCL_ASSET_MESH, object_id(self._model, "mesh", mesh))
+
+    def upload_texture(self, texture: str | int) -> None:
+        """Reads a texture from the model again, after you have edited it."""
+        self._upload(lib.MJCL_ASSET_TEXTURE, object_id(self._model, "texture", texture))
+
+    def upload_hfield(self, hfield: str | int) -> None:
+        """Reads a height field from the model again, after you have edited it."""
+        self._upload(lib.MJCL_ASSET_HFIELD, object_id(self._model, "hfield", hfield))
+
+    def close(self) -> None:
+        """Frees the device's memory, once a render in another thread has ended."""
+        self._handle.close()
+
+    def __enter__(self) -> "BatchRenderer":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a BatchRenderer holds device memory, so it cannot be pickled or copied; "
+            "pass the model instead, and make a renderer from it where it is needed"
+        )
+
+    def _upload(self, asset: int, asset_id: int) -> None:
+        with self._handle.lock:
+            call(lib.mjcl_mujoco_upload, self._handle.refresh(), asset, asset_id)
+
+    def _warn(self) -> None:
+        for message in self._handle.new_warnings():
+            warnings.warn(message, RenderWarning, stacklevel=3)
+
+
+def _read_cameras(pointer: CData) -> tuple[CameraInfo, ...]:
+    scene = lib.mjcl_mujoco_scene(pointer)
+    return tuple(
+        CameraInfo(camera.width_px, camera.height_px, camera.near_m, camera.far_m)
+        for camera in scene.cameras[0 : scene.camera_count]
+    )
+
+
+def _calibration_of(frames: object) -> NDArray[np.void]:
+    if not isinstance(frames, Frames):
+        raise TypeError(f"frames is {describe(frames)}; it must be the mjcl.Frames of a render")
+    if frames._calibration is None:
+        raise ValueError("frames has not been rendered into; it must be the result of a render")
+    return frames._calibration

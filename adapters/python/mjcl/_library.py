@@ -1,0 +1,45 @@
+"""Loads libmjcl, and turns its statuses into exceptions."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from mjcl._declarations import ffi
+
+__all__ = ["CData", "DeviceError", "RenderWarning", "call", "ffi", "lib", "text", "version"]
+
+CData: TypeAlias = Any  # a C pointer, array or struct
+
+lib = ffi.dlopen(str(Path(__file__).parent / "lib" / "libmjcl.so"))
+
+
+class DeviceError(RuntimeError):
+    """There is no OpenCL device, or it failed."""
+
+
+class RenderWarning(UserWarning):
+    """Something is drawn otherwise than the model or the options ask."""
+
+
+_EXCEPTIONS: dict[int, type[Exception]] = {
+    lib.MJCL_ERROR_ARGUMENT: ValueError,
+    lib.MJCL_ERROR_DEVICE: DeviceError,
+    lib.MJCL_ERROR_MEMORY: MemoryError,
+}
+
+
+def text(characters: CData) -> str:
+    # A message that was cut to fit its buffer can end inside a character.
+    return str(ffi.string(characters), "utf-8", "replace")
+
+
+def call(function: Callable[..., int], *arguments: object) -> None:
+    """Calls a function whose last parameter is an mjcl_error, without the GIL."""
+    error = ffi.new("mjcl_error*")
+    status = function(*arguments, error)
+    if status != lib.MJCL_OK:
+        raise _EXCEPTIONS[status](text(error.message))
+
+
+def version() -> str:
+    return text(lib.mjcl_version())

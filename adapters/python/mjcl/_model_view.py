@@ -1,0 +1,99 @@
+"""Shows an MjModel to C as named arrays, so that nothing depends on one release's structs."""
+
+import keyword
+from collections.abc import Iterator
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from mjcl._arguments import describe, name_or_id
+from mjcl._engine import fill_engine
+from mjcl._library import CData, ffi, lib, text
+
+
+def unwrap_model(model: object) -> mujoco.MjModel:
+    """The MjModel itself; dm_control keeps it in `ptr`."""
+    inner = getattr(model, "ptr", model)
+    if not isinstance(inner, mujoco.MjModel):
+        raise TypeError(f"model is {describe(model)}; it must be a mujoco.MjModel")
+    return inner
+
+
+def object_id(model: mujoco.MjModel, kind: str, value: object) -> int:
+    """The id of a "mesh", "texture", ... that is given by name or id. C checks an id's range."""
+    reference = name_or_id(kind, value)
+    if isinstance(reference, int):
+        return reference
+    object_type = mujoco.mju_str2Type(kind)
+    found: int = mujoco.mj_name2id(model, object_type, reference)
+    if found < 0:
+        count = getattr(model, "ntex" if kind == "texture" else f"n{kind}")
+        names = [name for i in range(count) if (name := mujoco.mj_id2name(model, object_type, i))]
+        raise ValueError(f"the model has no {kind} named {reference!r}; its names are {names}")
+    return found
+
+
+def _array_names() -> Iterator[CData]:
+    names = lib.mjcl_mujoco_array_names()
+    while names[0]:
+        yield names[0]
+        names += 1
+
+
+def _locate(model: mujoco.MjModel, path: str) -> tuple[Any, str]:
+    """The object that holds a field such as "vis.global.fovy", and the field's Python name."""
+    *parents, attribute = (f"{p}_" if keyword.iskeyword(p) else p for p in path.split("."))
+    owner = model
+    for parent in parents:
+        owner = getattr(owner, parent, None)
+    return owner, attribute
+
+
+class ModelView:
+    """An mjcl_model_view, with everything that it points to."""
+
+    def __init__(self, model: mujoco.MjModel) -> None:
+        self.model = model
+        self._arrays: list[NDArray[Any]] = []
+        # Python gives no address for a scalar, so C reads a copy: (copy, owner, attribute).
+        self._editable_scalars: list[tuple[memoryview, Any, str]] = []
+
+        entries = []
+        for name in _array_names():
+            array = self._read(text(name))
+            if array is not None:
+                self._arrays.append(array)
+                entries.append(
+                    {
+                        "name": name,
+                        "data": ffi.cast("void*", array.ctypes.data),
+                        "count": array.size,
+                        "element_bytes": array.itemsize,
+                        "is_real": array.dtype.kind == "f",
+                    }
+                )
+        self._entries = ffi.new("mjcl_array[]", entries)
+        self.pointer = ffi.new(
+            "mjcl_model_view*", {"arrays": self._entries, "array_count": len(entries)}
+        )
+        fill_engine(self.pointer.engine, model)
+
+    def refresh(self) -> None:
+        """Takes up edits to scalars such as vis.map.znear. C sees the arrays' edits by itself."""
+        for copy, owner, attribute in self._editable_scalars:
+            copy[0] = getattr(owner, attribute)
+
+    def _read(self, path: str) -> NDArray[Any] | None:
+        """A field's elements, or None if this release has no such field."""
+        owner, attribute = _locate(self.model, path)
+        value = getattr(owner, attribute, None)
+        if value is None or isinstance(value, np.ndarray):
+            return value
+        if isinstance(value, bytes):
+            return np.frombuffer(value, np.uint8)
+        copy = np.array([value], np.float64 if isinstance(value, float) else np.int64)
+        if owner is not self.model:  # the model's own scalars are its sizes
+            self._editable_scalars.append((copy.data, owner, attribute))
+        return copy

@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(mjcl VERSION 0.1.0 LANGUAGES C DESCRIPTION "A batch renderer for MuJoCo on OpenCL")
 
+option(MJCL_PROGRAM "Build the mjcl program, if MuJoCo is found" ON)
 option(MJCL_PYTHON "Build the Python package" OFF)
 option(MJCL_TESTS "Build the tests" OFF)
 option(MJCL_SANITIZE "Check the host code with ASan and UBSan" OFF)
@@ -19,8 +20,19 @@ if(MJCL_TESTS)
   enable_testing()
 endif()
 
-# The library needs no MuJoCo. The programs do.
-find_package(MuJoCo 3.3.0)
+# The library needs no MuJoCo. The programs and the tests do.
+if(MJCL_TESTS OR (SKBUILD AND MJCL_PROGRAM))
+  find_package(MuJoCo 3.3.0 REQUIRED)
+else()
+  find_package(MuJoCo 3.3.0)
+endif()
+
+if(MuJoCo_FOUND AND MJCL_PROGRAM)
+  add_subdirectory(adapters/cli)
+endif()
+if(MuJoCo_FOUND AND NOT SKBUILD)
+  add_subdirectory(examples)
+endif()
 
 if(MJCL_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
   add_subdirectory(tests)

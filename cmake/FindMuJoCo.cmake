@@ -1,8 +1,8 @@
 # Finds an official MuJoCo: under MuJoCo_ROOT or CMAKE_PREFIX_PATH (an unpacked release, an install
 # prefix or a wheel's folder), else in the wheel that Python_EXECUTABLE has, else in the system.
 #
-# Defines the target MuJoCo::MuJoCo, MuJoCo_VERSION, MuJoCo_LIBRARY, and MuJoCo_PLUGIN_DIR, which
-# is empty where that MuJoCo has no first-party plugins.
+# Defines the target MuJoCo::MuJoCo, MuJoCo_VERSION, MuJoCo_LIBRARY, and the lists of files
+# MuJoCo_PLUGINS and MuJoCo_LICENSES.
 
 set(mujoco_roots ${MuJoCo_ROOT} $ENV{MuJoCo_ROOT} ${CMAKE_PREFIX_PATH})
 if(NOT MuJoCo_ROOT AND NOT DEFINED ENV{MuJoCo_ROOT})
@@ -28,12 +28,9 @@ foreach(root IN LISTS mujoco_roots)
     list(GET mujoco_libraries -1 MuJoCo_LIBRARY)
     file(REAL_PATH "${MuJoCo_LIBRARY}" MuJoCo_LIBRARY)
     set(MuJoCo_INCLUDE_DIR "${root}/include")
-    set(MuJoCo_PLUGIN_DIR "")
-    foreach(folder plugin bin/mujoco_plugin)
-      if(IS_DIRECTORY "${root}/${folder}")
-        set(MuJoCo_PLUGIN_DIR "${root}/${folder}")
-      endif()
-    endforeach()
+    file(GLOB MuJoCo_PLUGINS "${root}/plugin/lib*" "${root}/bin/mujoco_plugin/lib*")
+    file(GLOB MuJoCo_LICENSES "${root}/LICENSE*" "${root}/THIRD_PARTY_NOTICES*"
+         "${root}-*.dist-info/LICENSE*" "${root}-*.dist-info/licenses/*")
     break()
   endif()
 endforeach()

@@ -1,0 +1,49 @@
+// A command's arguments: reading them, and describing them to the user.
+#ifndef MJCL_CLI_OPTIONS_H_
+#define MJCL_CLI_OPTIONS_H_
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum cli_option {
+  OPTION_OUTPUT,
+  OPTION_ENVS,
+  OPTION_SIZE,
+  OPTION_CAMERA,
+  OPTION_STEPS,
+  OPTION_DEVICE,
+  OPTION_COUNT
+} cli_option;
+
+// How one command takes one option.
+typedef struct cli_option_use {
+  bool accepted;
+  bool required;
+  const char* default_value;  // as a user would type it; may be NULL
+} cli_option_use;
+
+typedef struct cli_syntax {
+  bool takes_model;
+  cli_option_use options[OPTION_COUNT];
+} cli_syntax;
+
+typedef struct cli_options {
+  bool wants_help;  // then the rest may be unset
+  const char* model_path;
+  const char* output_path;
+  const char* camera;  // NULL: the model's first, else the free camera
+  const char* device;
+  uint32_t env_count;
+  uint32_t step_count;
+  uint32_t width_px;
+  uint32_t height_px;
+} cli_options;
+
+// argv[0] is the command's name. Reports what is wrong with a command line, and returns false.
+bool options_parse(const cli_syntax* syntax, int argc, char** argv, cli_options* options_out);
+
+void options_print_usage(FILE* stream, const char* command_name, const cli_syntax* syntax);
+void options_print_help(const cli_syntax* syntax);
+
+#endif  // MJCL_CLI_OPTIONS_H_

@@ -35,3 +35,8 @@ install(TARGETS mjcl_cli DESTINATION "${program_dir}")
 install(FILES "${MuJoCo_LIBRARY}" DESTINATION "${mujoco_dir}")
 install(FILES ${MuJoCo_PLUGINS} DESTINATION "${mujoco_dir}/plugin")
 install(FILES ${MuJoCo_LICENSES} DESTINATION "${mujoco_dir}/mujoco-licenses")
+
+# The Python package of a development build starts the program from here.
+if(MJCL_PYTHON AND NOT SKBUILD)
+  file(CREATE_LINK ../../../bin/mjcl "${PROJECT_BINARY_DIR}/python/mjcl/bin/mjcl" SYMBOLIC)
+endif()

@@ -1,5 +1,6 @@
 #include "rollout.h"
 
+#include <assert.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -96,9 +97,10 @@ void rollout_step(cli_rollout* rollout) {
 }
 
 cli_rollout* rollout_create(const mjModel* model, size_t env_count) {
+  assert(env_count > 0);
   const long core_count = sysconf(_SC_NPROCESSORS_ONLN);
   size_t stepper_count = core_count > 1 ? (size_t)core_count : 1;
-  stepper_count = env_count > 0 && env_count < stepper_count ? env_count : stepper_count;
+  stepper_count = env_count < stepper_count ? env_count : stepper_count;
 
   cli_rollout* rollout = calloc(1, sizeof *rollout + stepper_count * sizeof(stepper));
   if (!rollout) {

@@ -1,6 +1,5 @@
 #include "rollout.h"
 
-#include <assert.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -97,10 +96,11 @@ void rollout_step(cli_rollout* rollout) {
 }
 
 cli_rollout* rollout_create(const mjModel* model, size_t env_count) {
-  assert(env_count > 0);
   const long core_count = sysconf(_SC_NPROCESSORS_ONLN);
-  size_t stepper_count = core_count > 1 ? (size_t)core_count : 1;
-  stepper_count = env_count < stepper_count ? env_count : stepper_count;
+  size_t stepper_count = 1;
+  if (core_count > 1) {
+    stepper_count = env_count < (size_t)core_count ? env_count : (size_t)core_count;
+  }
 
   cli_rollout* rollout = calloc(1, sizeof *rollout + stepper_count * sizeof(stepper));
   if (!rollout) {

@@ -118,6 +118,7 @@ def level_difference(rgb, other):
 
 
 def assert_same_frames(frames, expected, rows=slice(None), expected_rows=slice(None)):
+    assert np.ptp(expected.rgb) > 0, "blank pictures are equal whatever went wrong"
     for name in OUTPUTS:
         assert_array_equal(
             getattr(frames, name)[rows], getattr(expected, name)[expected_rows], name, strict=True

@@ -31,11 +31,12 @@ static void on_mujoco_error(const char* message) {
   _Exit(EXIT_FAILURE);
 }
 
+static atomic_ullong warning_count;
+
 // An unstable model warns in every environment, again and again.
 static void on_mujoco_warning(const char* message) {
   enum { MOST_SHOWN = 5 };
-  static atomic_ullong count;
-  const unsigned long long earlier = atomic_fetch_add(&count, 1);
+  const unsigned long long earlier = atomic_fetch_add(&warning_count, 1);
   if (earlier < MOST_SHOWN) {
     report_warning("MuJoCo: %.*s", trimmed_length(message), message);
   } else if (earlier == MOST_SHOWN) {
@@ -88,7 +89,8 @@ static mjModel* load_xml(const char* path) {
   mjModel* model = mj_loadXML(path, NULL, message, sizeof message);
   if (!model) {
     report_error("cannot load %s: %.*s", path, trimmed_length(message), message);
-  } else if (*message) {
+  } else if (*message && atomic_load(&warning_count) == 0) {
+    // Newer releases have sent it to the handler already.
     on_mujoco_warning(message);
   }
   return model;

@@ -28,7 +28,7 @@ static bool find_target(const char* path, char target[PATH_MAX]) {
     }
     return realpath(path, target) || cannot_write(path, strerror(errno));
   }
-  if (errno != ENOENT) {
+  if (errno != ENOENT || path[strlen(path) - 1] == '/') {
     return cannot_write(path, strerror(errno));
   }
   // stat has refused a path that is too long.

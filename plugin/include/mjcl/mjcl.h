@@ -42,8 +42,8 @@ enum {
   MJCL_MAX_CAMERAS = 1024,
   MJCL_MAX_LIGHTS = 1024,
   MJCL_MAX_BODIES = 1048576,
-  MJCL_MAX_GEOMS = 1048576,   // in one environment
-  MJCL_MAX_ASSETS = 1048576,  // meshes, and textures
+  MJCL_MAX_GEOMS = 1048576,       // in one environment
+  MJCL_MAX_ASSETS = 1048576,      // meshes, and textures
   MJCL_MAX_TRIANGLES = 16777216,  // in one mesh
 };
 
@@ -86,13 +86,6 @@ typedef struct mjcl_device_desc {
 } mjcl_device_desc;
 
 //------------------------------------------------------------------------------------------ assets
-
-// A point of a body that pulls on a vertex.
-typedef struct mjcl_influence {
-  uint32_t body;
-  float weight;
-  float pos[3];  // in the body's frame
-} mjcl_influence;
 
 // Makes a mesh follow bodies: a vertex is the weighted sum of its influences' world positions.
 typedef struct mjcl_skin {

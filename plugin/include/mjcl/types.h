@@ -70,10 +70,17 @@ typedef struct mjcl_geom {
   mjcl_material material;
 } mjcl_geom;
 
+// A point of a body that pulls on a vertex of a skin.
+typedef struct mjcl_influence {
+  uint32_t body;
+  float weight;
+  float pos[3];  // in the body's frame
+} mjcl_influence;
+
 // Only cameras and lights that follow a centre of mass need these.
 typedef struct mjcl_body {
   float mass_kg;
-  float center_of_mass[3];  // in the body's frame
+  float center_of_mass[3];    // in the body's frame
   uint32_t descendant_count;  // they are the bodies right after this one
 } mjcl_body;
 
@@ -144,8 +151,9 @@ typedef struct mjcl_camera {
 typedef enum mjcl_look_flag {
   MJCL_LOOK_NO_SHADOWS = 1 << 0,
   MJCL_LOOK_NO_MIRROR = 1 << 1,
-  MJCL_LOOK_PIXEL_LIGHTING = 1 << 2,  // light every pixel, and not the corners of cells and triangles
-  MJCL_LOOK_SKY = 1 << 3,             // sky_texture is the background
+  MJCL_LOOK_PIXEL_LIGHTING =
+      1 << 2,              // light every pixel, and not the corners of cells and triangles
+  MJCL_LOOK_SKY = 1 << 3,  // sky_texture is the background
   MJCL_LOOK_FOG = 1 << 4,
   MJCL_LOOK_ADDITIVE = 1 << 5,  // transparent geoms add their colour and hide nothing
 } mjcl_look_flag;

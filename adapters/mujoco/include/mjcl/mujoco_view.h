@@ -124,8 +124,8 @@ typedef struct mjcl_body_ref {
 
 // Zero means "default" in every field.
 typedef struct mjcl_mujoco_desc {
-  uint32_t width_px;   // default 84
-  uint32_t height_px;  // default 84
+  uint32_t width_px;                  // default 84
+  uint32_t height_px;                 // default 84
   const mjcl_mujoco_camera* cameras;  // default: all of the model's, else its free camera
   uint32_t camera_count;
   uint32_t samples;  // per pixel: 1, 2, 4, 8 or 16; default: the model's offsamples
@@ -134,8 +134,8 @@ typedef struct mjcl_mujoco_desc {
   bool disable_skybox;
   bool disable_haze;
   bool fog;
-  bool unlimited_shadows;  // also outside MuJoCo's shadow window
-  bool pixel_lighting;     // MuJoCo lights vertices
+  bool unlimited_shadows;                 // also outside MuJoCo's shadow window
+  bool pixel_lighting;                    // MuJoCo lights vertices
   const mjcl_scene_option* scene_option;  // default: MuJoCo's
   // The subtrees that count as `coverage`. Default: each top-level tree with a joint.
   const mjcl_body_ref* foreground;

@@ -1,0 +1,33 @@
+// The whole program, in the order that each part needs. The host defines:
+//   MJCL_LANES     1 or 16: the pixels that a work item draws at once
+//   MJCL_SAMPLES   samples per pixel
+//   MJCL_FEATURES  the mjcl_feature bits that the scene and the caller use; the rest compiles out
+
+// clang-format off
+#include <mjcl/types.h>
+#include "layout.h"
+#include "lanes.h"
+#include "vector.cl"
+#include "world.cl"
+
+#include "pose.cl"
+#include "skin.cl"
+#include "cull.cl"
+
+#include "camera.cl"
+#include "shapes.cl"
+#include "mesh.cl"
+#include "trace.cl"
+
+#include "texture.cl"
+#include "mapping.cl"
+#include "surface.cl"
+#include "light.cl"
+#include "atmosphere.cl"
+#include "shade.cl"
+
+#include "samples.cl"
+#include "paint.cl"
+#include "film.cl"
+#include "point_cloud.cl"
+// clang-format on

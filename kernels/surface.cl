@@ -1,0 +1,238 @@
+// What a packet of hits looks like before it is lit.
+
+// OpenGL lights the three corners of a triangle and blends the results. A lane that is lit where
+// it is has all its weight on corner 0.
+typedef struct {
+  lane3 point[3];
+  lane3 normal[3];
+  lanef weight[3];
+} facet;
+
+// The shape at a hit, in the instance's frame.
+typedef struct {
+  lane3 facing;  // the geometry's own normal, of any length
+  lane3 normal;  // for shading, of any length
+  chart stored;  // of a mesh
+} patch;
+
+typedef struct {
+  facet corners;
+  int corner_count;  // 1 if that will do for all lanes, else 3
+  lane3 facing;      // unit, on the viewer's side
+  lanei convex;      // the instance, unless it is a mesh
+  lanei flags;
+  paint color;
+  lanef emission, specular, exponent;
+  lanei texture;  // -1: none
+  lookup texel;
+} surface;
+
+INLINE lane3 primitive_normal(global const mjcl_instance* instance, lane3 point, lanei part) {
+  const lane3 inverse = read3(instance->inverse_size);
+  const lanef zero = 0.0f;
+  const lane3 side =
+      make3(lane_signed(1.0f, point.x), lane_signed(1.0f, point.y), lane_signed(1.0f, point.z));
+  const lane3 slope = mul3(mul3(point, inverse), inverse);
+  switch (instance->shape) {
+    case MJCL_SHAPE_PLANE:
+      return make3(zero, zero, 1.0f);
+    case MJCL_SHAPE_CAPSULE:
+      return make3(point.x, point.y,
+                   point.z - lane_clamp(point.z, -instance->size[2], instance->size[2]));
+    case MJCL_SHAPE_BOX:
+      return make3(part == 0 ? side.x : zero, part == 1 ? side.y : zero, part == 2 ? side.z : zero);
+    case MJCL_SHAPE_CYLINDER:
+      return pick3(part == 2, make3(zero, zero, side.z), make3(slope.x, slope.y, zero));
+    default:
+      return slope;
+  }
+}
+
+INLINE lane3 load_corner(global const uint2* table, lanei corner, lanef* extra) {
+  lanei words[4];
+  lane_load4(table, 2 * corner, words);
+  *extra = as_lanef(words[3]);
+  return make3(as_lanef(words[0]), as_lanef(words[1]), as_lanef(words[2]));
+}
+
+// Also fills `corners`, in the instance's frame.
+INLINE patch mesh_patch(const world* w, global const mjcl_instance* instance, lane3 point,
+                        lanei triangle, facet* corners) {
+  global const mjcl_mesh_header* mesh = mesh_of(w, instance);
+  lanef u[3], v[3];
+#pragma unroll
+  for (int k = 0; k < 3; k++) {
+    corners->point[k] =
+        mul3(load_corner(MESH_TABLE(mesh, const uint2, positions), 3 * triangle + k, u + k),
+             read3(instance->size));
+    corners->normal[k] =
+        mul3(load_corner(MESH_TABLE(mesh, const uint2, normals), 3 * triangle + k, v + k),
+             read3(instance->inverse_size));
+  }
+  const lane3 edge_1 = sub3(corners->point[1], corners->point[0]);
+  const lane3 edge_2 = sub3(corners->point[2], corners->point[0]);
+  const lane3 area = cross3(edge_1, edge_2);
+  const lanef inverse_area = inverse_root(dot3(area, area));
+  const lane3 facing = scale3(area, inverse_area);
+  const lane3 along_1 = scale3(cross3(edge_2, facing), inverse_area);
+  const lane3 along_2 = scale3(cross3(facing, edge_1), inverse_area);
+  const lane3 from_corner = sub3(point, corners->point[0]);
+  const lanef weight_1 = lane_saturate(dot3(along_1, from_corner));
+  const lanef weight_2 = lane_clamp(dot3(along_2, from_corner), 0.0f, 1.0f - weight_1);
+  corners->weight[0] = 1.0f - weight_1 - weight_2;
+  corners->weight[1] = weight_1;
+  corners->weight[2] = weight_2;
+
+  const lane3 normal =
+      step3(step3(scale3(corners->normal[0], corners->weight[0]), corners->normal[1], weight_1),
+            corners->normal[2], weight_2);
+  const lanef u_1 = u[1] - u[0], u_2 = u[2] - u[0], v_1 = v[1] - v[0], v_2 = v[2] - v[0];
+  return (patch){
+      facing,
+      normal,
+      {u[0] + weight_1 * u_1 + weight_2 * u_2, v[0] + weight_1 * v_1 + weight_2 * v_2,
+       step3(scale3(along_1, u_1), along_2, u_2), step3(scale3(along_1, v_1), along_2, v_2)}};
+}
+
+// `part` must be a valid one in every lane.
+INLINE patch find_patch(const world* w, global const mjcl_instance* instance, lane3 point,
+                        lanei part, facet* corners) {
+  if (is_mesh(instance)) {
+    return mesh_patch(w, instance, point, part, corners);
+  }
+  const lane3 normal = primitive_normal(instance, point, part);
+  const lane3 zero = grey3(0.0f);
+  return (patch){normal, normal, {0.0f, 0.0f, zero, zero}};
+}
+
+// A cell of a flat face, along one axis: the way from a point to its two sides.
+typedef struct {
+  lanef to_low, to_high;
+} cell;
+
+INLINE cell find_cell(lanef at, lanef start, lanef width, lanef half_size) {
+  const lanef low = start + width * lane_floor((at - start) / width);
+  return (cell){lane_max(low, -half_size) - at, lane_min(low + width, half_size) - at};
+}
+
+// Cells are cut into two triangles, from (high a, low b) to (low a, high b).
+INLINE void cell_corners(lane3 point, lane3 axis_a, lane3 axis_b, cell a, cell b, facet* corners) {
+  const lanef along_a = lane_saturate(a.to_low / (a.to_low - a.to_high));
+  const lanef along_b = lane_saturate(b.to_low / (b.to_low - b.to_high));
+  const lanef over = along_a + along_b - 1.0f;
+  const lanem is_far = over > 0.0f;
+  corners->point[0] = step3(step3(point, axis_a, is_far ? a.to_high : a.to_low), axis_b,
+                            is_far ? b.to_high : b.to_low);
+  corners->point[1] = step3(step3(point, axis_a, a.to_high), axis_b, b.to_low);
+  corners->point[2] = step3(step3(point, axis_a, a.to_low), axis_b, b.to_high);
+  corners->weight[0] = lane_abs(over);
+  corners->weight[1] = is_far ? 1.0f - along_b : along_a;
+  corners->weight[2] = is_far ? 1.0f - along_a : along_b;
+}
+
+INLINE cell plane_cell(global const mjcl_instance* instance, global const mjcl_geom* geom, int axis,
+                       lanef at, float3 eye) {
+  const float snap_m = geom->cell_snap_m[axis];
+  float start_m = 0.0f;
+  if (snap_m > 0.0f) {
+    const float eye_m = inner(eye - load3(instance->pos), load3(instance->axes[axis]));
+    start_m = snap_m * floor(eye_m / snap_m + 0.5f);
+  }
+  return find_cell(at, start_m, geom->cell_m[axis], instance->size[axis]);
+}
+
+INLINE void box_corners(global const mjcl_instance* instance, global const mjcl_geom* geom,
+                        lane3 point, lane3 own, lanei part, facet* corners) {
+  const lanem a_is_y = part == 0, b_is_y = part == 2;
+  const lane3 size = read3(instance->size), width = read3(geom->cell_m);
+  const lanef size_a = a_is_y ? size.y : size.x, size_b = b_is_y ? size.y : size.z;
+  const cell a = find_cell(a_is_y ? own.y : own.x, -size_a, a_is_y ? width.y : width.x, size_a);
+  const cell b = find_cell(b_is_y ? own.y : own.z, -size_b, b_is_y ? width.y : width.z, size_b);
+  // The faces that wind the other way are cut along their other diagonal.
+  const lanem is_turned = (a_is_y ? own.x : b_is_y ? own.z : -own.y) < 0.0f;
+  cell_corners(point, pick3(a_is_y, read3(instance->axes[1]), read3(instance->axes[0])),
+               pick3(b_is_y, read3(instance->axes[1]), read3(instance->axes[2])), a,
+               (cell){is_turned ? b.to_high : b.to_low, is_turned ? b.to_low : b.to_high}, corners);
+}
+
+INLINE surface no_surface(void) {
+  surface s = {.corner_count = 1, .convex = -1, .texture = -1};
+  s.corners.weight[0] = 1.0f;
+  return s;
+}
+
+// Fills the lanes `mask` of *s, which hit instance `id` at r(t).
+INLINE void add_surface(const world* w, uint id, const beam* b, ray r, lanef t, lanei part,
+                        lanem mask, float3 eye, surface* s) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  global const mjcl_geom* geom = geom_of(w, id);
+  global const mjcl_material* material = &geom->material;
+  const ray own = ray_in_instance(instance, r);
+  const lane3 own_point = ray_point(own, t);
+  const lane3 point = ray_point(r, t);
+  facet corners;
+  const patch p = find_patch(w, instance, own_point, mask ? part : (lanei)0, &corners);
+
+  const bool is_plane = instance->shape == MJCL_SHAPE_PLANE;
+  const bool is_flat = is_plane || instance->shape == MJCL_SHAPE_BOX;
+  lane3 facing = from_axes(instance->axes, p.facing);
+  if (!is_flat && !is_mesh(instance)) {
+    facing = unit3(facing);
+  }
+
+  if (!look_has(w, MJCL_LOOK_PIXEL_LIGHTING) &&
+      (is_mesh(instance) || (is_flat && geom->cell_m[0] > 0.0f))) {
+    if (is_mesh(instance)) {
+#pragma unroll
+      for (int k = 0; k < 3; k++) {
+        corners.point[k] = add3(from_axes(instance->axes, corners.point[k]), read3(instance->pos));
+        corners.normal[k] = unit3(from_axes(instance->axes, corners.normal[k]));
+      }
+    } else {
+      if (is_plane) {
+        cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]),
+                     plane_cell(instance, geom, 0, own_point.x, eye),
+                     plane_cell(instance, geom, 1, own_point.y, eye), &corners);
+      } else {
+        box_corners(instance, geom, point, own_point, part, &corners);
+      }
+      corners.normal[0] = corners.normal[1] = corners.normal[2] = facing;
+    }
+    s->corner_count = 3;
+#pragma unroll
+    for (int k = 0; k < 3; k++) {
+      s->corners.point[k] = pick3(mask, corners.point[k], s->corners.point[k]);
+      s->corners.normal[k] = pick3(mask, corners.normal[k], s->corners.normal[k]);
+      s->corners.weight[k] = mask ? corners.weight[k] : s->corners.weight[k];
+    }
+  } else {
+    const lane3 normal = is_mesh(instance) ? unit3(from_axes(instance->axes, p.normal)) : facing;
+    s->corners.point[0] = pick3(mask, point, s->corners.point[0]);
+    s->corners.normal[0] = pick3(mask, normal, s->corners.normal[0]);
+  }
+
+  if (instance->flags & MJCL_GEOM_TWO_SIDED) {
+    facing = scale3(facing, lane_signed(1.0f, -dot3(facing, r.dir)));
+  }
+  // The inside of a convex shape can shadow itself.
+  const bool is_convex = !is_mesh(instance) && !(instance->flags & MJCL_GEOM_TWO_SIDED);
+  const float alpha = material->rgba[3] * (is_seen_from_behind(instance, eye) ? 0.3f : 1.0f);
+  s->facing = pick3(mask, facing, s->facing);
+  s->convex = mask ? (lanei)(is_convex ? (int)id : -1) : s->convex;
+  s->flags = mask ? (lanei)instance->flags : s->flags;
+  s->color.rgb = pick3(mask, read3(material->rgba), s->color.rgb);
+  s->color.alpha = mask ? (lanef)alpha : s->color.alpha;
+  s->emission = mask ? (lanef)material->emission : s->emission;
+  s->specular = mask ? (lanef)material->specular : s->specular;
+  s->exponent = mask ? (lanef)(128.0f * material->shininess) : s->exponent;
+  if (material->mapping != MJCL_MAPPING_NONE) {
+    const footprint f = find_footprint(instance, b, own, t, p.facing);
+    s->texture = mask ? (lanei)material->texture : s->texture;
+    s->texel = pick_lookup(mask, find_lookup(w, instance, material, f, part, p.stored), s->texel);
+  }
+}
+
+// Visits each value that is not negative in some lane of `values`, with the `mask` of its lanes.
+#define FOR_DISTINCT(value, mask, values)                                                \
+  for (lanei rest = (values), mask; lane_any(rest >= 0); rest = mask ? (lanei)-1 : rest) \
+    for (int value = lane_highest(rest), once = (mask = rest == value, 1); once; once = 0)

@@ -1,0 +1,92 @@
+// One environment's part of the buffers.
+
+#define USES(feature) ((MJCL_FEATURES & MJCL_FEATURE_##feature) != 0)
+
+// Every kernel of a step starts with these.
+#define WORLD_PARAMETERS                                               \
+  global const uchar *restrict inputs, global uchar *restrict scratch, \
+      global const float4 *restrict mesh_pool, global const uint2 *restrict texels
+#define WORLD(env) open_world(inputs, scratch, mesh_pool, texels, env)
+#define JOB ((global const mjcl_job*)inputs)
+
+typedef struct {
+  global const mjcl_job* job;
+  global uchar* block;  // of the scratch buffer
+  global const float4* mesh_pool;
+  global const uint2* texels;
+  uint env;
+} world;
+
+INLINE world open_world(WORLD_PARAMETERS, uint env) {
+  return (world){JOB, scratch + (size_t)env * JOB->env_bytes, mesh_pool, texels, env};
+}
+
+#define INPUT(w, type, table) \
+  ((global const type*)((global const uchar*)(w)->job + (w)->job->table##_at))
+#define SCRATCH(w, type, table) ((global type*)((w)->block + (w)->job->table##_at))
+
+INLINE bool look_has(const world* w, uint flag) { return (w->job->look.flags & flag) != 0; }
+INLINE uint instance_count(const world* w) { return w->job->geom_count + w->job->extra_count; }
+
+INLINE global const mjcl_geom* geom_of(const world* w, uint id) {
+  const uint shared = w->job->geom_count;
+  return id < shared ? INPUT(w, mjcl_geom, geoms) + id
+                     : INPUT(w, mjcl_geom, extras) + (w->env * w->job->extra_count + id - shared);
+}
+
+INLINE global mjcl_instance* instance_of(const world* w, uint id) {
+  return SCRATCH(w, mjcl_instance, instances) + id;
+}
+
+INLINE global mjcl_view* view_of(const world* w, uint camera) {
+  return SCRATCH(w, mjcl_view, views) + camera;
+}
+
+INLINE uint mirror_frustum(const world* w, uint camera) { return w->job->camera_count + camera; }
+INLINE uint light_frustum(const world* w, uint light) { return 2 * w->job->camera_count + light; }
+
+INLINE global mjcl_frustum* frustum_of(const world* w, uint frustum) {
+  return SCRATCH(w, mjcl_frustum, frusta) + frustum;
+}
+
+INLINE global mjcl_bounds* bounds_of(const world* w, uint frustum) {
+  return SCRATCH(w, mjcl_bounds, bounds) + frustum * instance_count(w);
+}
+
+INLINE global mjcl_sieve* sieves_of(const world* w, uint frustum) {
+  return SCRATCH(w, mjcl_sieve, sieves) + frustum * w->job->word_count;
+}
+
+INLINE global const mjcl_mesh_header* mesh_of(const world* w,
+                                              global const mjcl_instance* instance) {
+  global const float4* base =
+      instance->flags & MJCL_INSTANCE_SKINNED ? SCRATCH(w, const float4, skinned) : w->mesh_pool;
+  return (global const mjcl_mesh_header*)(base + instance->mesh_at);
+}
+
+#define MESH_TABLE(mesh, type, table) \
+  ((global type*)((global const float4*)(mesh) + (mesh)->table##_at))
+
+INLINE bool is_mesh(global const mjcl_instance* instance) {
+  return USES(MESHES) && instance->shape == MJCL_SHAPE_MESH;
+}
+
+INLINE bool is_endless_plane(global const mjcl_instance* instance) {
+  return instance->shape == MJCL_SHAPE_PLANE &&
+         GREATER(instance->size[0], instance->size[1]) == MJCL_HUGE;
+}
+
+typedef struct {
+  float3 pos;
+  float4 quat;
+} pose;
+
+INLINE pose body_pose(const world* w, uint body) {
+  const uint row = w->env * w->job->body_count + body;
+  return (pose){load3(INPUT(w, float, body_pos) + 3 * row),
+                quat_unit(load4(INPUT(w, float, body_quat) + 4 * row))};
+}
+
+INLINE float3 pose_point(pose frame, float3 local_point) {
+  return frame.pos + quat_rotate(frame.quat, local_point);
+}

@@ -1,0 +1,22 @@
+// Lays out and fills the input buffer for a batch (mjcl_job).
+#ifndef MJCL_RENDER_JOB_H_
+#define MJCL_RENDER_JOB_H_
+
+#include "render/renderer.h"
+
+typedef struct mjcl_plan {
+  mjcl_job job;         // the parts that all chunks share
+  uint32_t features;    // that the scene and the batch need
+  size_t shared_bytes;  // of the input buffer, before the rows of the environments
+  size_t row_bytes;     // that an environment adds to it
+} mjcl_plan;
+
+// Checks the batch, and stages what all of its environments share.
+mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl_plan* plan_out,
+                          mjcl_error* error);
+
+// Stages `count` environments from `first` on. `diverged`, which may be NULL, gets their flags.
+mjcl_status mjcl_job_stage(mjcl_renderer* renderer, const mjcl_plan* plan, const mjcl_batch* batch,
+                           size_t first, size_t count, bool* diverged, mjcl_error* error);
+
+#endif  // MJCL_RENDER_JOB_H_

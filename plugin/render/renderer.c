@@ -1,0 +1,136 @@
+// A renderer's life, and what is set on it.
+#include "render/renderer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/startup.h"
+#include "scene/check.h"
+#include "status.h"
+
+#define DEFAULT_FOVY_RAD 0.78539816339744831
+
+mjcl_status mjcl_renderer_create(const mjcl_device_desc* device, mjcl_renderer** renderer_out,
+                                 mjcl_error* error) {
+  MJCL_REQUIRE(renderer_out, "renderer_out is NULL");
+  *renderer_out = NULL;
+  mjcl_renderer* renderer = calloc(1, sizeof *renderer);
+  if (!renderer) {
+    return MJCL_NO_MEMORY("a renderer");
+  }
+  const mjcl_status status =
+      mjcl_device_open(&renderer->device, device ? device : &(mjcl_device_desc){0}, error);
+  if (status != MJCL_OK) {
+    mjcl_renderer_destroy(renderer);
+    return status;
+  }
+  *renderer_out = renderer;
+  return MJCL_OK;
+}
+
+void mjcl_renderer_destroy(mjcl_renderer* renderer) {
+  if (!renderer) {
+    return;
+  }
+  // In a forked child the driver's objects are the parent's, and releasing them could hang.
+  if (mjcl_startup_check_process(NULL) == MJCL_OK) {
+    for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
+      mjcl_buffer_release(&renderer->outputs[i]);
+    }
+    mjcl_buffer_release(&renderer->inputs);
+    mjcl_buffer_release(&renderer->scratch);
+    mjcl_buffer_release(&renderer->assets.mesh_pool.buffer);
+    mjcl_buffer_release(&renderer->assets.texture_pool.buffer);
+    mjcl_programs_release(&renderer->programs);
+    mjcl_device_close(&renderer->device);
+  }
+  free(renderer->assets.meshes.items);
+  free(renderer->assets.textures.items);
+  free(renderer->bodies.items);
+  free(renderer->geoms.items);
+  free(renderer->lights.items);
+  free(renderer->cameras.items);
+  free(renderer->staging.items);
+  free(renderer);
+}
+
+const mjcl_device_info* mjcl_renderer_device(const mjcl_renderer* renderer) {
+  return &renderer->device.choice.info;
+}
+
+size_t mjcl_renderer_pixel_count(const mjcl_renderer* renderer) { return renderer->pixel_count; }
+
+mjcl_status mjcl_renderer_set_mesh(mjcl_renderer* renderer, uint32_t id, const mjcl_mesh* mesh,
+                                   mjcl_error* error) {
+  MJCL_REQUIRE(renderer, "the renderer is NULL");
+  MJCL_TRY(mjcl_startup_check_process(error));
+  return mjcl_assets_set_mesh(&renderer->assets, &renderer->device, id, mesh, error);
+}
+
+mjcl_status mjcl_renderer_set_texture(mjcl_renderer* renderer, uint32_t id,
+                                      const mjcl_texture* texture, mjcl_error* error) {
+  MJCL_REQUIRE(renderer, "the renderer is NULL");
+  MJCL_TRY(mjcl_startup_check_process(error));
+  return mjcl_assets_set_texture(&renderer->assets, &renderer->device, id, texture, error);
+}
+
+static mjcl_light light_with_defaults(mjcl_light light, const mjcl_look* look) {
+  if (light.attenuation[0] == 0 && light.attenuation[1] == 0 && light.attenuation[2] == 0) {
+    light.attenuation[0] = 1;
+  }
+  light.casts_shadow =
+      light.casts_shadow && light.kind != MJCL_LIGHT_HEAD && !(look->flags & MJCL_LOOK_NO_SHADOWS);
+  if (light.kind == MJCL_LIGHT_POINT) {
+    light.shadow_window = 0;  // it has no axis for one
+  }
+  return light;
+}
+
+static mjcl_camera camera_with_defaults(mjcl_camera camera) {
+  if (camera.focal_px[0] == 0) {
+    const double fovy_rad = camera.fovy_rad != 0 ? camera.fovy_rad : DEFAULT_FOVY_RAD;
+    camera.focal_px[0] = camera.focal_px[1] = (float)(0.5 * camera.height_px / tan(0.5 * fovy_rad));
+  }
+  camera.near_m = camera.near_m != 0 ? camera.near_m : MJCL_DEFAULT_NEAR_M;
+  camera.far_m = camera.far_m != 0 ? camera.far_m : MJCL_DEFAULT_FAR_M;
+  return camera;
+}
+
+mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* scene,
+                                    mjcl_error* error) {
+  MJCL_REQUIRE(renderer, "the renderer is NULL");
+  MJCL_TRY(mjcl_check_scene(scene, &renderer->assets, error));
+  // Half a scene must not be drawn, so a failure leaves none.
+  renderer->cameras.count = 0;
+  renderer->pixel_count = 0;
+  if (!MJCL_LIST_RESIZE(&renderer->bodies, scene->body_count) ||
+      !MJCL_LIST_RESIZE(&renderer->geoms, scene->geom_count) ||
+      !MJCL_LIST_RESIZE(&renderer->lights, scene->light_count) ||
+      !MJCL_LIST_RESIZE(&renderer->cameras, scene->camera_count)) {
+    return MJCL_NO_MEMORY("the scene");
+  }
+  for (uint32_t i = 0; i < scene->body_count; i++) {
+    renderer->bodies.items[i] = scene->bodies ? scene->bodies[i] : (mjcl_body){0};
+  }
+  for (uint32_t i = 0; i < scene->geom_count; i++) {
+    renderer->geoms.items[i] = scene->geoms[i];
+  }
+  for (uint32_t i = 0; i < scene->light_count; i++) {
+    renderer->lights.items[i] = light_with_defaults(scene->lights[i], &scene->look);
+  }
+  for (uint32_t i = 0; i < scene->camera_count; i++) {
+    renderer->cameras.items[i] = camera_with_defaults(scene->cameras[i]);
+    renderer->pixel_count += (size_t)scene->cameras[i].width_px * scene->cameras[i].height_px;
+  }
+  renderer->look = scene->look;
+  renderer->look.samples = scene->look.samples ? scene->look.samples : 1;
+  return MJCL_OK;
+}
+
+mjcl_grid mjcl_picture_grid(const mjcl_renderer* renderer, size_t columns, size_t rows,
+                            size_t pictures) {
+  // A square group keeps a GPU's neighbouring threads on neighbouring rays.
+  const size_t side = renderer->device.choice.info.lanes == 1 ? 8 : 1;
+  return (mjcl_grid){{columns, rows, pictures}, {side, side, 1}};
+}

@@ -1,0 +1,34 @@
+// The meshes and textures of a renderer, on its device.
+#ifndef MJCL_SCENE_ASSETS_H_
+#define MJCL_SCENE_ASSETS_H_
+
+#include "device/pool.h"
+#include "kernels/layout.h"
+#include "list.h"
+
+typedef struct mjcl_mesh_asset {
+  mjcl_slot slot;
+  size_t skinned_bytes;  // that each environment needs for it; 0 for a rigid mesh
+  uint32_t body_end;     // one past the highest body that its skin follows
+} mjcl_mesh_asset;
+
+typedef struct mjcl_texture_asset {
+  mjcl_slot slot;
+  mjcl_texture_place place;
+  bool is_cube;
+} mjcl_texture_asset;
+
+// An id that was never set has a slot without capacity.
+typedef struct mjcl_assets {
+  MJCL_LIST(mjcl_mesh_asset) meshes;
+  MJCL_LIST(mjcl_texture_asset) textures;
+  mjcl_pool mesh_pool;
+  mjcl_pool texture_pool;
+} mjcl_assets;
+
+mjcl_status mjcl_assets_set_mesh(mjcl_assets* assets, mjcl_device* device, uint32_t id,
+                                 const mjcl_mesh* mesh, mjcl_error* error);
+mjcl_status mjcl_assets_set_texture(mjcl_assets* assets, mjcl_device* device, uint32_t id,
+                                    const mjcl_texture* texture, mjcl_error* error);
+
+#endif  // MJCL_SCENE_ASSETS_H_

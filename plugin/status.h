@@ -13,9 +13,11 @@
   } while (0)
 
 // The commas show static analysis that these are never MJCL_OK.
-#define MJCL_REFUSE(...) (mjcl_fail(error, MJCL_ERROR_ARGUMENT, __VA_ARGS__), MJCL_ERROR_ARGUMENT)
-#define MJCL_NO_MEMORY(what) \
-  (mjcl_fail(error, MJCL_ERROR_MEMORY, "no host memory for %s", what), MJCL_ERROR_MEMORY)
+#define MJCL_REFUSE(...) \
+  (mjcl_fail(error, MJCL_ERROR_ARGUMENT, __VA_ARGS__), (mjcl_status)MJCL_ERROR_ARGUMENT)
+#define MJCL_NO_MEMORY(what)                                           \
+  (mjcl_fail(error, MJCL_ERROR_MEMORY, "no host memory for %s", what), \
+   (mjcl_status)MJCL_ERROR_MEMORY)
 
 #define MJCL_REQUIRE(condition, ...)   \
   do {                                 \

@@ -1,0 +1,114 @@
+// The inside of a MuJoCo renderer, and the steps that turn its model into a scene.
+#ifndef MJCL_MUJOCO_ADAPTER_H_
+#define MJCL_MUJOCO_ADAPTER_H_
+
+#include "adapters/mujoco/model.h"
+#include "list.h"
+
+#define MJCL_RADIANS_PER_DEGREE (3.14159265358979323846 / 180)
+
+// mjcl_mujoco_desc with its defaults filled in, its names resolved and its arrays copied.
+typedef struct mjcl_options {
+  mjcl_mujoco_desc desc;  // only its numbers and switches
+  mjcl_scene_option shown;
+  MJCL_LIST(mjcl_mujoco_camera) cameras;
+  MJCL_LIST(bool) is_foreground;  // per body
+} mjcl_options;
+
+// The sources of meshes. Each has its own range of ids in the core.
+typedef enum mjcl_mesh_kind {
+  MJCL_MESH_PLAIN,
+  MJCL_MESH_HULL,
+  MJCL_MESH_HFIELD,
+  MJCL_MESH_KINDS
+} mjcl_mesh_kind;
+
+typedef struct mjcl_warning {
+  char text[320];
+} mjcl_warning;
+
+struct mjcl_mujoco {
+  mjcl_model model;
+  mjcl_options options;
+  mjcl_renderer* core;
+
+  // Assets go to the device when something first shows them: collision meshes mostly never do.
+  MJCL_LIST(uint32_t) mesh_ids[MJCL_MESH_KINDS];  // the core's id + 1; 0: not set yet
+  uint32_t mesh_count;
+  MJCL_LIST(bool) has_texture;
+
+  // Imported again at each render.
+  MJCL_LIST(mjcl_body) bodies;
+  MJCL_LIST(mjcl_geom) geoms;
+  MJCL_LIST(mjcl_light) lights;
+  MJCL_LIST(mjcl_camera) cameras;
+  mjcl_scene scene;
+
+  MJCL_LIST(float) poses;          // of the environments being rendered
+  MJCL_LIST(void*) scratch_datas;  // an mjData for each thread that has done kinematics
+
+  MJCL_LIST(mjcl_warning) warnings;
+  size_t returned_warnings;
+};
+
+// Queues a warning, unless the same one was queued before.
+mjcl_status mjcl_warn(mjcl_mujoco* adapter, mjcl_error* error, const char* format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// options.c. After a failure, too, the options must be freed.
+mjcl_status mjcl_options_resolve(mjcl_options* options, const mjcl_model* model,
+                                 const mjcl_mujoco_desc* desc, mjcl_error* error);
+void mjcl_options_free(mjcl_options* options);
+
+// assets.c. Both set the asset on the core if it is not there yet, or if `again` says so.
+mjcl_status mjcl_import_mesh(mjcl_mujoco* adapter, mjcl_mesh_kind kind, int64_t id, bool again,
+                             uint32_t* core_id_out, mjcl_error* error);
+mjcl_status mjcl_import_texture(mjcl_mujoco* adapter, int64_t id, bool again, bool* is_cube_out,
+                                mjcl_error* error);
+
+// material.c
+typedef struct mjcl_texture_use {
+  int64_t texture;  // -1: none
+  float repeat[2];
+  bool is_uniform;
+} mjcl_texture_use;
+
+// Sets the colour and terms of *material, and returns its texture.
+mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t material_id,
+                                      const float own_rgba[4], mjcl_material* material);
+
+// For a geom whose shape is set. `size` is that of its mjvGeom.
+mjcl_status mjcl_import_mapping(mjcl_mujoco* adapter, mjcl_texture_use use, const float size[3],
+                                bool has_texcoords, mjcl_geom* geom, mjcl_error* error);
+
+// geoms.c
+typedef struct mjcl_shape_source {
+  int64_t type;     // MJ_PLANE to MJ_SDF
+  int64_t data_id;  // of its mesh or height field
+  bool shows_hull;
+  float size[3];  // as in mjvGeom
+} mjcl_shape_source;
+
+// Sets a geom's shape, size, cells and texture mapping.
+mjcl_status mjcl_import_shape(mjcl_mujoco* adapter, const mjcl_shape_source* source,
+                              mjcl_texture_use use, mjcl_geom* geom, mjcl_error* error);
+bool mjcl_is_group_shown(const uint8_t groups[6], int64_t group);
+mjcl_status mjcl_import_geoms(mjcl_mujoco* adapter, mjcl_error* error);
+
+// cameras.c
+mjcl_mount mjcl_import_mount(int64_t mode, int64_t body, int64_t target_body,
+                             const mjcl_array* const positions[3], int64_t row);
+void mjcl_quat_from_matrix(const double rows[9], float quat[4]);
+mjcl_status mjcl_import_cameras(mjcl_mujoco* adapter, mjcl_error* error);
+
+// lights.c
+mjcl_status mjcl_import_lights(mjcl_mujoco* adapter, mjcl_error* error);
+// Sets the shadow fields of a light whose kind and cutoff are set.
+void mjcl_import_shadow(const mjcl_mujoco* adapter, bool casts_shadow, mjcl_light* light);
+
+// scene.c
+mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* error);
+// Reads the whole model again and sets the scene on the core.
+mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error);
+
+#endif  // MJCL_MUJOCO_ADAPTER_H_

@@ -1,0 +1,72 @@
+// Colours, and how each release of MuJoCo lays a texture on a shape.
+#include <string.h>
+
+#include "adapters/mujoco/adapter.h"
+#include "status.h"
+
+enum { TEXTURE_ROLES = 10, ROLE_RGB = 1 };
+
+mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t material_id,
+                                      const float own_rgba[4], mjcl_material* material) {
+  const mjcl_model* m = &adapter->model;
+  *material = (mjcl_material){.specular = 0.5f, .shininess = 0.5f};
+  memcpy(material->rgba, own_rgba, sizeof material->rgba);
+  if (material_id < 0) {
+    return (mjcl_texture_use){.texture = -1};
+  }
+
+  // An object's own colour wins, unless it is MuJoCo's default.
+  if (own_rgba[0] == 0.5f && own_rgba[1] == 0.5f && own_rgba[2] == 0.5f && own_rgba[3] == 1.0f) {
+    mjcl_floats(&m->mat_rgba, material_id, 4, material->rgba);
+  }
+  material->emission = mjcl_float(&m->mat_emission, material_id);
+  material->specular = mjcl_float(&m->mat_specular, material_id);
+  material->shininess = mjcl_float(&m->mat_shininess, material_id);
+  material->reflectance = mjcl_float(&m->mat_reflectance, material_id);
+  const bool shows_textures = adapter->options.shown.show & MJCL_SHOW_TEXTURE;
+  mjcl_texture_use use = {
+      .texture =
+          shows_textures ? mjcl_int(&m->mat_texid, material_id * TEXTURE_ROLES + ROLE_RGB) : -1,
+      .is_uniform = mjcl_int(&m->mat_texuniform, material_id)};
+  mjcl_floats(&m->mat_texrepeat, material_id, 2, use.repeat);
+  return use;
+}
+
+mjcl_status mjcl_import_mapping(mjcl_mujoco* adapter, mjcl_texture_use use, const float size[3],
+                                bool has_texcoords, mjcl_geom* geom, mjcl_error* error) {
+  if (use.texture < 0) {
+    return MJCL_OK;
+  }
+  mjcl_material* material = &geom->material;
+  bool is_cube;
+  MJCL_TRY(mjcl_import_texture(adapter, use.texture, false, &is_cube, error));
+  material->texture = (uint32_t)use.texture;
+  const bool is_plane = geom->shape == MJCL_SHAPE_PLANE, is_mesh = geom->shape == MJCL_SHAPE_MESH;
+
+  if (is_cube) {
+    // MuJoCo draws primitives by scaling a unit shape, and looks the texture up on that.
+    material->mapping = MJCL_MAPPING_CUBE;
+    for (int axis = 0; axis < 3; axis++) {
+      const float drawn_scale = is_plane || is_mesh || size[axis] <= 0 ? 1 : size[axis];
+      material->texture_scale[axis] = (use.is_uniform ? size[axis] : 1) / drawn_scale;
+    }
+    return MJCL_OK;
+  }
+
+  // Before 3.12 a texture was projected along z, unless a mesh had coordinates of its own.
+  const bool has_charts = adapter->model.engine.version >= MJCL_MUJOCO_3_12;
+  const bool is_finite_plane = is_plane && size[0] > 0 && size[1] > 0;
+  const bool follows_surface = has_texcoords || (has_charts && !is_plane && !is_mesh);
+  material->mapping = follows_surface ? MJCL_MAPPING_SURFACE : MJCL_MAPPING_PLANAR;
+  for (int axis = 0; axis < 2; axis++) {
+    const float half_size = size[axis] > 0 ? size[axis] : 1;
+    const float repeat = use.repeat[axis] * (use.is_uniform ? half_size : 1);
+    if (follows_surface) {
+      material->texture_scale[axis] = has_charts ? repeat : 1;
+    } else {
+      material->texture_scale[axis] = (axis == 0 ? 0.5f : -0.5f) * repeat / half_size;
+      material->texture_offset[axis] = has_charts && is_finite_plane ? 0.5f * repeat : -0.5f;
+    }
+  }
+  return MJCL_OK;
+}

@@ -3,7 +3,8 @@
 find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
 
-file(GLOB mjcl_sources CONFIGURE_DEPENDS plugin/*.c plugin/*/*.c adapters/mujoco/*.c)
+file(GLOB mjcl_sources CONFIGURE_DEPENDS plugin/*.c plugin/*/*.c adapters/mujoco/*.c
+     adapters/brax/*.c)
 file(GLOB_RECURSE mjcl_kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
 
 set(mjcl_embedded "${PROJECT_BINARY_DIR}/generated/kernel_source.c")
@@ -20,6 +21,7 @@ add_library(mjcl::mjcl ALIAS mjcl)
 target_include_directories(mjcl
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/plugin/include>"
          "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/adapters/mujoco/include>"
+         "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/adapters/brax/include>"
   PRIVATE plugin .)
 target_compile_definitions(mjcl PRIVATE CL_TARGET_OPENCL_VERSION=120
                                         MJCL_VERSION="${PROJECT_VERSION}")
@@ -32,7 +34,8 @@ endif()
 # In a wheel, adapters/python puts the library inside the package instead.
 if(NOT SKBUILD)
   install(TARGETS mjcl EXPORT mjcl INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-  install(DIRECTORY plugin/include/mjcl adapters/mujoco/include/mjcl TYPE INCLUDE)
+  install(DIRECTORY plugin/include/mjcl adapters/mujoco/include/mjcl adapters/brax/include/mjcl
+          TYPE INCLUDE)
   install(EXPORT mjcl NAMESPACE mjcl:: FILE mjclConfig.cmake
           DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/mjcl")
 endif()

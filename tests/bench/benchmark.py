@@ -180,7 +180,7 @@ def run_scaling(options: argparse.Namespace) -> None:
             time_contender(Mjcl, job, 0, NO_OPENGL)  # keeps the compiler's memory out of the peak
             timing = time_contender(Mjcl, job, options.seconds, NO_OPENGL)
             frame_us = 1e6 / timing.frames_per_s
-            beyond_bytes = timing.peak_bytes - env_count * scene.size_px**2 * 3
+            beyond_bytes = timing.steady_peak_bytes - env_count * scene.size_px**2 * 3
             first = first or (env_count, frame_us, beyond_bytes)
             first_count, first_us, first_bytes = first
             added = env_count - first_count

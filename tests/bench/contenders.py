@@ -106,7 +106,7 @@ class Warp:
     def __init__(self, model: mujoco.MjModel, job: Job) -> None:
         if job.scene.camera == FREE_CAMERA:
             raise NotImplementedError("it has no free camera")
-        import mujoco_warp
+        import mujoco_warp  # type: ignore[import-untyped]
         import warp
 
         warp.config.log_level = warp.LOG_WARNING

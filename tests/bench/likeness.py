@@ -32,7 +32,8 @@ class ColorLikeness:
 
     @property
     def difference(self) -> NDArray[np.int16]:
-        return np.abs(self.ours.astype(np.int16) - self.theirs)
+        signed: NDArray[np.int16] = self.ours.astype(np.int16) - self.theirs
+        return np.abs(signed)
 
     @property
     def error(self) -> float:

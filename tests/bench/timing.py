@@ -22,6 +22,7 @@ class Timing:
     frames_per_s: float  # summed over the processes
     first_frame_s: float  # making the renderer, and its first call
     peak_bytes: int  # resident in host memory, summed over the processes
+    steady_peak_bytes: int  # the same, without what only the start needed
 
 
 def time_contender(
@@ -55,6 +56,7 @@ def time_contender(
         sum(timing.frames_per_s for timing in timings),
         max(timing.first_frame_s for timing in timings),
         sum(timing.peak_bytes for timing in timings),
+        sum(timing.steady_peak_bytes for timing in timings),
     )
 
 
@@ -82,8 +84,10 @@ def _run(kind: type[Contender], job: Job, seconds: float, first_state: int) -> T
         began = time.perf_counter()
         contender.start()
         first_frame_s = time.perf_counter() - began + timed_call()
+        start_peak_bytes = _peak_bytes()
         if seconds == 0:
-            return Timing(0.0, first_frame_s, _peak_bytes())
+            return Timing(0.0, first_frame_s, start_peak_bytes, 0)
+        _forget_peak()
         timed_call()
     except BaseException:
         _start_line.abort()
@@ -94,7 +98,12 @@ def _run(kind: type[Contender], job: Job, seconds: float, first_state: int) -> T
     while busy_s < seconds:
         busy_s += timed_call()
         call_count += 1
-    return Timing(call_count * job.env_count / busy_s, first_frame_s, _peak_bytes())
+    frames_per_s = call_count * job.env_count / busy_s
+    return Timing(frames_per_s, first_frame_s, max(start_peak_bytes, _peak_bytes()), _peak_bytes())
+
+
+def _forget_peak() -> None:
+    Path("/proc/self/clear_refs").write_text("5")  # see proc(5)
 
 
 def _peak_bytes() -> int:

@@ -7,7 +7,7 @@ INLINE float sky_radius(const world* w, global const mjcl_view* view) {
 
 // Where a ray from the middle of the sky's cylinder meets it.
 INLINE lanef sky_distance(float radius_m, lane3 dir) {
-  return radius_m * inverse_root(lane_max(dir.x * dir.x + dir.y * dir.y, dir.z * dir.z));
+  return radius_m * rough_inverse_root(lane_max(dir.x * dir.x + dir.y * dir.y, dir.z * dir.z));
 }
 
 INLINE lane3 sky_axes(lane3 v) { return make3(v.x, v.z, -v.y); }

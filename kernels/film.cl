@@ -172,23 +172,26 @@ INLINE void draw_packet(const world* w, uint camera, int x, int y, const outputs
   }
 }
 
-// Over tile columns x tile rows x (the cameras of each environment).
-kernel void draw(WORLD_PARAMETERS, global uchar* restrict rgb, global float* restrict depth,
-                 global int* restrict segmentation, global float* restrict normal,
-                 global float* restrict color, global float* restrict coverage) {
-  const world w = WORLD(get_global_id(2) / JOB->camera_count);
-  const uint camera = get_global_id(2) % JOB->camera_count;
-  const outputs out = {rgb, depth, segmentation, normal, color, coverage};
+// A function of its own, so that a profiler can be given its line numbers.
+static __attribute__((noinline)) void draw_tile(WORLD_PARAMETERS, const outputs* out, uint picture, int left, int top) {
+  const world w = WORLD(picture / JOB->camera_count);
+  const uint camera = picture % JOB->camera_count;
   const int width = view_of(&w, camera)->calibration.width_px;
   const int height = view_of(&w, camera)->calibration.height_px;
-  const size_t picture = (size_t)w.env * JOB->pixel_count + INPUT(&w, uint, first_pixels)[camera];
-
-  const int left = get_global_id(0) * TILE_WIDTH, top = get_global_id(1) * TILE_HEIGHT;
+  const size_t first_pixel = (size_t)w.env * JOB->pixel_count + INPUT(&w, uint, first_pixels)[camera];
   for (int y = top; y < LESSER(top + TILE_HEIGHT, height); y += PACKET_SIDE) {
     for (int x = left; x < LESSER(left + TILE_WIDTH, width); x += PACKET_SIDE) {
-      const placement at = {picture + (size_t)y * width + x, width, LESSER(width - x, PACKET_SIDE),
+      const placement at = {first_pixel + (size_t)y * width + x, width, LESSER(width - x, PACKET_SIDE),
                             LESSER(height - y, PACKET_SIDE)};
-      draw_packet(&w, camera, x, y, &out, at);
+      draw_packet(&w, camera, x, y, out, at);
     }
   }
+}
+
+// Over tile columns x tile rows x (the cameras of each environment).
+__attribute__((nodebug)) kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth,
+                 global int* segmentation, global float* normal,
+                 global float* color, global float* coverage) {
+  const outputs out = {rgb, depth, segmentation, normal, color, coverage};
+  draw_tile(inputs, scratch, mesh_pool, texels, &out, get_global_id(2), get_global_id(0) * TILE_WIDTH, get_global_id(1) * TILE_HEIGHT);
 }

@@ -28,8 +28,16 @@ typedef int16 lanei;
 #define LANE_ROW ((lanef)(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3))
 
 // PoCL's any, convert_* and floor work lane by lane, at a third of the whole frame's time.
-#if __has_builtin(__builtin_reduce_or) && __has_builtin(__builtin_elementwise_floor)
+#if __has_builtin(__builtin_reduce_or) && __has_builtin(__builtin_elementwise_floor) && !defined(__SPIR__)
+#ifdef __AVX512DQ__
+// A frame's time is mostly long chains of dependent steps, and these three are in all of them.
+#define HAS_ROUGH_MATHS
+INLINE bool lane_any(lanei mask) { return __builtin_ia32_cvtd2mask512(mask) != 0; }
+INLINE lanef rough_inverse(lanef a) { return __builtin_ia32_rcp14ps512_mask(a, a, 0xffff); }
+INLINE lanef rough_inverse_root(lanef a) { return __builtin_ia32_rsqrt14ps512_mask(a, a, 0xffff); }
+#else
 INLINE bool lane_any(lanei mask) { return __builtin_reduce_or(mask >> 31) != 0; }
+#endif
 INLINE int lane_highest(lanei a) { return __builtin_reduce_max(a); }
 INLINE lanef lane_floor(lanef a) { return __builtin_elementwise_floor(a); }
 INLINE lanef to_lanef(lanei a) { return __builtin_convertvector(a, lanef); }
@@ -154,6 +162,12 @@ INLINE lanef corner_probe_y(int probe) { return (probe >> 1) - 0.5f; }
 
 typedef lanei lanem;
 
+// Within 1e-4 of the result's size: enough for light, never for geometry.
+#ifndef HAS_ROUGH_MATHS
+INLINE lanef rough_inverse(lanef a) { return 1.0f / a; }
+INLINE lanef rough_inverse_root(lanef a) { return 1.0f / sqrt(a); }
+#endif
+
 // For what has to be done lane by lane.
 typedef union {
   lanei all;
@@ -185,15 +199,16 @@ INLINE lanef lane_inverse(lanef a) { return 1.0f / lane_signed(lane_max(lane_abs
 INLINE lanef lane_log2(lanef a) {
   const lanei exponent = (as_lanei(a) - 0x3f3504f3) >> 23;  // leaves a mantissa near 1
   const lanef x = as_lanef(as_lanei(a) - (exponent << 23)) - 1.0f;
-  const lanef slope =
-      1.4426592f + x * (-0.7207743f + x * (0.4847871f + x * (-0.3868316f + x * 0.2527451f)));
-  return to_lanef(exponent) + x * slope;
+  const lanef square = x * x;  // in pairs, for a shorter chain than Horner's
+  const lanef low = to_lanef(exponent) + x * 1.4426592f;
+  const lanef high = (-0.7207743f + x * 0.4847871f) + square * (-0.3868316f + x * 0.2527451f);
+  return low + square * high;
 }
 
 // For -126 < a <= 0, within 2e-4 of the result's size, and exact at 0.
 INLINE lanef lane_exp2(lanef a) {
   const lanef whole = lane_floor(a);
   const lanef x = a - whole;
-  const lanef mantissa = 1.0f + x * (0.6951171f + x * (0.2276438f + x * 0.0770681f));
+  const lanef mantissa = (1.0f + x * 0.6951171f) + (x * x) * (0.2276438f + x * 0.0770681f);
   return as_lanef(as_lanei(mantissa) + (to_lanei(whole) << 23));
 }

@@ -21,7 +21,7 @@ INLINE lane3 step_on_tangent(global const mjcl_instance* instance, ray change, l
 
 INLINE footprint find_footprint(global const mjcl_instance* instance, const beam* b, ray own,
                                 lanef t, lane3 normal) {
-  const lane3 over_slope = scale3(normal, lane_inverse(dot3(normal, own.dir)));
+  const lane3 over_slope = scale3(normal, rough_inverse(dot3(normal, own.dir)));
   return (footprint){ray_point(own, t), step_on_tangent(instance, b->right, t, own.dir, over_slope),
                      step_on_tangent(instance, b->down, t, own.dir, over_slope)};
 }

@@ -111,14 +111,14 @@ typedef struct {
 } cell;
 
 INLINE cell find_cell(lanef at, lanef start, lanef width, lanef half_size) {
-  const lanef low = start + width * lane_floor((at - start) / width);
+  const lanef low = start + width * lane_floor((at - start) * (1.0f / width));
   return (cell){lane_max(low, -half_size) - at, lane_min(low + width, half_size) - at};
 }
 
 // Cells are cut into two triangles, from (high a, low b) to (low a, high b).
 INLINE void cell_corners(lane3 point, lane3 axis_a, lane3 axis_b, cell a, cell b, facet* corners) {
-  const lanef along_a = lane_saturate(a.to_low / (a.to_low - a.to_high));
-  const lanef along_b = lane_saturate(b.to_low / (b.to_low - b.to_high));
+  const lanef along_a = lane_saturate(a.to_low * rough_inverse(a.to_low - a.to_high));
+  const lanef along_b = lane_saturate(b.to_low * rough_inverse(b.to_low - b.to_high));
   const lanef over = along_a + along_b - 1.0f;
   const lanem is_far = over > 0.0f;
   corners->point[0] = step3(step3(point, axis_a, is_far ? a.to_high : a.to_low), axis_b,
@@ -177,7 +177,7 @@ INLINE void add_surface(const world* w, uint id, const beam* b, ray r, lanef t, 
   const bool is_flat = is_plane || instance->shape == MJCL_SHAPE_BOX;
   lane3 facing = from_axes(instance->axes, p.facing);
   if (!is_flat && !is_mesh(instance)) {
-    facing = unit3(facing);
+    facing = rough_unit3(facing);
   }
 
   if (!look_has(w, MJCL_LOOK_PIXEL_LIGHTING) &&
@@ -186,7 +186,7 @@ INLINE void add_surface(const world* w, uint id, const beam* b, ray r, lanef t, 
 #pragma unroll
       for (int k = 0; k < 3; k++) {
         corners.point[k] = add3(from_axes(instance->axes, corners.point[k]), read3(instance->pos));
-        corners.normal[k] = unit3(from_axes(instance->axes, corners.normal[k]));
+        corners.normal[k] = rough_unit3(from_axes(instance->axes, corners.normal[k]));
       }
     } else {
       if (is_plane) {
@@ -206,7 +206,7 @@ INLINE void add_surface(const world* w, uint id, const beam* b, ray r, lanef t, 
       s->corners.weight[k] = mask ? corners.weight[k] : s->corners.weight[k];
     }
   } else {
-    const lane3 normal = is_mesh(instance) ? unit3(from_axes(instance->axes, p.normal)) : facing;
+    const lane3 normal = is_mesh(instance) ? rough_unit3(from_axes(instance->axes, p.normal)) : facing;
     s->corners.point[0] = pick3(mask, point, s->corners.point[0]);
     s->corners.normal[0] = pick3(mask, normal, s->corners.normal[0]);
   }

@@ -12,16 +12,22 @@ INLINE lanef sky_distance(float radius_m, lane3 dir) {
 
 INLINE lane3 sky_axes(lane3 v) { return make3(v.x, v.z, -v.y); }
 
-INLINE lookup sky_lookup(const world* w, global const mjcl_frustum* frustum, const beam* b,
-                         lanef t) {
+// Paints the `active` lanes, which meet the sky at t.
+STAGE void paint_sky(const world* w, const sight* look, lanef t, lanem active,
+                     paint* restrict color) {
+  global const mjcl_frustum* frustum = look->frustum;
+  const beam* b = &look->rays;
   lane3 dir = b->center.dir, right = b->right.dir, down = b->down.dir;
   if (USES(LENSES) && frustum->is_parallel) {
     dir = sub3(ray_point(b->center, t), read3(frustum->origin));
     right = b->right.origin;
     down = b->down.origin;
   }
-  return cube_lookup(texture_of(w, w->job->look.sky_texture), sky_axes(dir), sky_axes(right),
-                     sky_axes(down));
+  const uint texture = w->job->look.sky_texture;
+  const lookup texel =
+      cube_lookup(texture_of(w, texture), sky_axes(dir), sky_axes(right), sky_axes(down));
+  color->rgb = pick3(active, grey3(1.0f), color->rgb);
+  apply_texture(w, texture, &texel, active, false, color);
 }
 
 // The opacity of MuJoCo's haze, a cone that stands on the plane and ends at the horizon, in front

@@ -97,16 +97,22 @@ INLINE beam pixel_beam(global const mjcl_calibration* camera, bool is_distorted,
 }
 
 INLINE ray ray_from_axes(global const float axes[3][3], ray r) {
-  return (ray){USES(LENSES) ? from_axes(axes, r.origin) : grey3(0.0f), from_axes(axes, r.dir)};
+  return (ray){from_axes(axes, r.origin), from_axes(axes, r.dir)};
 }
 
-INLINE beam beam_in_world(global const mjcl_frustum* frustum, const beam* own) {
-  beam result = {ray_from_axes(frustum->axes, own->center),
-                 ray_from_axes(frustum->axes, own->right), ray_from_axes(frustum->axes, own->down),
-                 own->exists};
-  result.center.origin =
-      USES(LENSES) ? add3(result.center.origin, read3(frustum->origin)) : read3(frustum->origin);
-  return result;
+INLINE void beam_in_world(global const mjcl_frustum* frustum, const beam* own, beam* out) {
+  out->exists = own->exists;
+  if (USES(LENSES)) {
+    out->center = ray_from_axes(frustum->axes, own->center);
+    out->center.origin = add3(out->center.origin, read3(frustum->origin));
+    out->right = ray_from_axes(frustum->axes, own->right);
+    out->down = ray_from_axes(frustum->axes, own->down);
+    return;
+  }
+  // The same, less a pinhole's zeros. Nothing reads the origin's changes then.
+  out->center = (ray){read3(frustum->origin), from_axes(frustum->axes, own->center.dir)};
+  out->right.dir = scale3(read3(frustum->axes[0]), own->right.dir.x);
+  out->down.dir = scale3(read3(frustum->axes[1]), own->down.dir.y);
 }
 
 // The ray through a point of the pixel, given from its centre.
@@ -135,3 +141,28 @@ static region distorted_region(global const mjcl_frustum* frustum, const beam* o
   area.is_everywhere = lane_any(goes_aside & own->exists);
   return area;
 }
+
+// A packet as a camera, or its mirror image, sees it.
+typedef struct {
+  beam rays;  // in the world
+  region area;
+  bool is_mirrored;
+  global const mjcl_view* view;
+  global const mjcl_frustum* camera;   // the real one
+  global const mjcl_frustum* frustum;  // the one that the rays come from
+  global const mjcl_sieve* sieves;
+  global const mjcl_bounds* bounds;
+} sight;
+
+// Sets all but the rays and the area.
+INLINE void open_sight(const world* w, uint camera, bool is_mirrored, sight* look) {
+  const uint frustum = is_mirrored ? mirror_frustum(w, camera) : camera;
+  look->is_mirrored = is_mirrored;
+  look->view = view_of(w, camera);
+  look->camera = frustum_of(w, camera);
+  look->frustum = frustum_of(w, frustum);
+  look->sieves = sieves_of(w, frustum);
+  look->bounds = bounds_of(w, frustum);
+}
+
+INLINE bool is_mirror_image(const sight* look) { return USES(MIRROR) && look->is_mirrored; }

@@ -57,18 +57,20 @@ INLINE void store_rgb(global uchar* output, placement at, lane3 color) {
 }
 
 // To these outputs, transparent instances are solid.
-INLINE hit trace_solid(const world* w, const sight* look, ray r, lanem active) {
-  global const mjcl_calibration* camera = &view_of(w, look->camera)->calibration;
-  return trace(w, look->frustum, look->area, LAYER_ALL, r, camera->near_m,
-               active ? (lanef)camera->far_m : (lanef)-1.0f);
+STAGE void trace_solid(const world* w, const sight* look, const ray* r, lanem active, hit* found) {
+  global const mjcl_calibration* camera = &look->view->calibration;
+  trace(w, look, ALL_OF_THEM, r, camera->near_m, active ? (lanef)camera->far_m : (lanef)-1.0f,
+        found);
 }
 
-static lanef foreground_share(const world* w, const sight* look, lanem active) {
+STAGE lanef foreground_share(const world* w, const sight* look, lanem active) {
   const int count = samples_needed(w, look);
   lanef share = 0.0f;
   for (int i = 0; i < count; i++) {
-    FOR_DISTINCT(id, mask,
-                 trace_solid(w, look, sample_ray(&look->rays, count, i), active).instance) {
+    ray storage;
+    hit found;
+    trace_solid(w, look, sample_ray(&look->rays, count, i, &storage), active, &found);
+    FOR_DISTINCT(id, mask, found.instance) {
       if (instance_of(w, id)->flags & MJCL_GEOM_FOREGROUND) {
         share = mask ? share + 1.0f / count : share;
       }
@@ -81,7 +83,7 @@ static lanef foreground_share(const world* w, const sight* look, lanem active) {
 INLINE void store_geometry(const world* w, const sight* look, hit found, lanef forward,
                            const outputs* out, placement at) {
   if (out->depth) {
-    const float far_m = view_of(w, look->camera)->calibration.far_m;
+    const float far_m = look->view->calibration.far_m;
     store_floats(out->depth, at, found.instance >= 0 ? found.t * forward : (lanef)far_m);
   }
   if (!out->segmentation && !out->normal) {
@@ -93,11 +95,9 @@ INLINE void store_geometry(const world* w, const sight* look, hit found, lanef f
     ids[0].all = mask ? (lanei)geom_of(w, id)->object_id : ids[0].all;
     ids[1].all = mask ? (lanei)geom_of(w, id)->object_type : ids[1].all;
     if (out->normal) {
-      global const mjcl_instance* instance = instance_of(w, id);
-      const lane3 point = ray_point(ray_in_instance(instance, look->rays.center), found.t);
-      facet unused;
-      const patch p = find_patch(w, instance, point, mask ? found.part : (lanei)0, &unused);
-      normal = pick3(mask, unit3(from_axes(instance->axes, p.normal)), normal);
+      normal = pick3(mask,
+                     exact_normal(w, id, &look->rays.center, found.t, mask ? found.part : (lanei)0),
+                     normal);
     }
   }
   if (out->segmentation) {
@@ -108,48 +108,41 @@ INLINE void store_geometry(const world* w, const sight* look, hit found, lanef f
   }
 }
 
-INLINE sight open_sight(const world* w, uint camera, bool is_mirrored, const beam* own,
-                        region area) {
-  const uint frustum = is_mirrored ? mirror_frustum(w, camera) : camera;
-  return (sight){camera, frustum, is_mirrored, area, beam_in_world(frustum_of(w, frustum), own)};
-}
-
-INLINE bool mirror_shows_anything(const world* w, uint camera, region area) {
-  global const mjcl_sieve* sieves = sieves_of(w, mirror_frustum(w, camera));
-  uint bits = 0;
-  for (uint word = 0; word < w->job->word_count; word++) {
-    bits |= layer_bits(sieves + word, area, LAYER_ALL);
+// Adds what the mirror shows. `own` is the packet's beam in the camera's frame.
+INLINE void add_mirror_image(const world* w, sight* image, const beam* own, canvas* picture) {
+  uint unused;
+  if (!lane_any(picture->mirror_share > 0.0f) || count_candidates(w, image, &unused) == 0) {
+    return;
   }
-  return bits != 0;
+  canvas painted;
+  beam_in_world(image->frustum, own, &image->rays);
+  paint_sight(w, image, picture->mirror_share > 0.0f, &painted, 0);
+  picture->color = step3(picture->color, painted.color, picture->mirror_share);
 }
 
-INLINE void draw_packet(const world* w, uint camera, int x, int y, const outputs* out,
+// `sights` are the camera's and its mirror image's.
+INLINE void draw_packet(const world* w, sight sights[2], int x, int y, const outputs* out,
                         placement at) {
-  global const mjcl_view* view = view_of(w, camera);
+  sight* look = sights;
+  global const mjcl_view* view = look->view;
   const beam own = pixel_beam(&view->calibration, view->is_distorted, (float)x + LANE_COLUMN,
                               (float)y + LANE_ROW);
   const int bin_x = (x >> view->bin_shift) + 1, bin_y = (y >> view->bin_shift) + 1;
-  const region area = USES(LENSES) && view->is_distorted
-                          ? distorted_region(frustum_of(w, camera), &own)
-                          : region_of_bins(bin_x, bin_y, bin_x, bin_y);
   const lanem active = own.exists & lanes_if(!view->is_diverged);
+  look->area = USES(LENSES) && view->is_distorted ? distorted_region(look->frustum, &own)
+                                                  : region_of_bins(bin_x, bin_y, bin_x, bin_y);
+  beam_in_world(look->frustum, &own, &look->rays);
   hit solid;
   bool has_solid = false;
 
   if (USES(COLOR)) {
-    // A loop, so that the large function in it is compiled once.
-    lane3 color = grey3(0.0f);
-    lanef share = active ? (lanef)1.0f : (lanef)0.0f;
-    for (int pass = 0; pass < (USES(MIRROR) ? 2 : 1); pass++) {
-      const sight look = open_sight(w, camera, pass == 1, &own, area);
-      const canvas painted = paint_sight(w, &look, share > 0.0f, &solid, &has_solid);
-      color = step3(color, painted.color, share);
-      share = painted.mirror_share;
-      if (!USES(MIRROR) || !lane_any(share > 0.0f) || !mirror_shows_anything(w, camera, area)) {
-        break;
-      }
+    canvas picture;
+    has_solid = paint_sight(w, look, active, &picture, &solid);
+    if (USES(MIRROR)) {
+      sights[1].area = look->area;
+      add_mirror_image(w, sights + 1, &own, &picture);
     }
-    color = saturate3(color);
+    const lane3 color = saturate3(picture.color);
     if (out->rgb) {
       store_rgb(out->rgb, at, color);
     }
@@ -158,40 +151,40 @@ INLINE void draw_packet(const world* w, uint camera, int x, int y, const outputs
     }
   }
 
-  if (USES(GEOMETRY)) {
-    const sight look = open_sight(w, camera, false, &own, area);
-    if (out->depth || out->segmentation || out->normal) {
-      if (!has_solid) {
-        solid = trace_solid(w, &look, look.rays.center, active);
-      }
-      store_geometry(w, &look, solid, own.center.dir.z, out, at);
+  if (USES(GEOMETRY) && (out->depth || out->segmentation || out->normal)) {
+    if (!has_solid) {
+      trace_solid(w, look, &look->rays.center, active, &solid);
     }
-    if (out->coverage) {
-      store_floats(out->coverage, at, foreground_share(w, &look, active));
-    }
+    store_geometry(w, look, solid, own.center.dir.z, out, at);
+  }
+  if (USES(GEOMETRY) && out->coverage) {
+    store_floats(out->coverage, at, foreground_share(w, look, active));
   }
 }
 
-// A function of its own, so that a profiler can be given its line numbers.
-static __attribute__((noinline)) void draw_tile(WORLD_PARAMETERS, const outputs* out, uint picture, int left, int top) {
+STAGE void draw_tile(WORLD_PARAMETERS, const outputs* out, uint picture, int left, int top) {
   const world w = WORLD(picture / JOB->camera_count);
   const uint camera = picture % JOB->camera_count;
   const int width = view_of(&w, camera)->calibration.width_px;
   const int height = view_of(&w, camera)->calibration.height_px;
-  const size_t first_pixel = (size_t)w.env * JOB->pixel_count + INPUT(&w, uint, first_pixels)[camera];
+  const size_t first_pixel =
+      (size_t)w.env * JOB->pixel_count + INPUT(&w, uint, first_pixels)[camera];
+  sight sights[2];
+  open_sight(&w, camera, false, sights);
+  open_sight(&w, camera, true, sights + 1);
   for (int y = top; y < LESSER(top + TILE_HEIGHT, height); y += PACKET_SIDE) {
     for (int x = left; x < LESSER(left + TILE_WIDTH, width); x += PACKET_SIDE) {
-      const placement at = {first_pixel + (size_t)y * width + x, width, LESSER(width - x, PACKET_SIDE),
-                            LESSER(height - y, PACKET_SIDE)};
-      draw_packet(&w, camera, x, y, out, at);
+      const placement at = {first_pixel + (size_t)y * width + x, width,
+                            LESSER(width - x, PACKET_SIDE), LESSER(height - y, PACKET_SIDE)};
+      draw_packet(&w, sights, x, y, out, at);
     }
   }
 }
 
 // Over tile columns x tile rows x (the cameras of each environment).
-__attribute__((nodebug)) kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth,
-                 global int* segmentation, global float* normal,
-                 global float* color, global float* coverage) {
+kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth, global int* segmentation,
+                 global float* normal, global float* color, global float* coverage) {
   const outputs out = {rgb, depth, segmentation, normal, color, coverage};
-  draw_tile(inputs, scratch, mesh_pool, texels, &out, get_global_id(2), get_global_id(0) * TILE_WIDTH, get_global_id(1) * TILE_HEIGHT);
+  draw_tile(inputs, scratch, mesh_pool, texels, &out, get_global_id(2),
+            get_global_id(0) * TILE_WIDTH, get_global_id(1) * TILE_HEIGHT);
 }

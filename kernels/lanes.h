@@ -21,6 +21,11 @@ typedef int16 lanei;
 #define as_lanef as_float16
 #define as_lanei as_int16
 
+// A large step, which hands on its results in memory. Inlined into the loops around them, such
+// steps have their work hoisted to where most packets do not need it, and spend as long again on
+// spills.
+#define STAGE static __attribute__((noinline))
+
 #define PACKET_SIDE MJCL_PACKET_PX
 #define TILE_WIDTH MJCL_TILE_WIDTH_PX
 #define TILE_HEIGHT MJCL_TILE_HEIGHT_PX
@@ -28,7 +33,8 @@ typedef int16 lanei;
 #define LANE_ROW ((lanef)(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3))
 
 // PoCL's any, convert_* and floor work lane by lane, at a third of the whole frame's time.
-#if __has_builtin(__builtin_reduce_or) && __has_builtin(__builtin_elementwise_floor) && !defined(__SPIR__)
+#if __has_builtin(__builtin_reduce_or) && __has_builtin(__builtin_elementwise_floor) && \
+    !defined(__SPIR__)
 #ifdef __AVX512DQ__
 // A frame's time is mostly long chains of dependent steps, and these three are in all of them.
 #define HAS_ROUGH_MATHS
@@ -124,6 +130,8 @@ typedef float lanef;
 typedef int lanei;
 #define as_lanef as_float
 #define as_lanei as_int
+
+#define STAGE static
 
 #define PACKET_SIDE 1
 #define TILE_WIDTH 1

@@ -92,7 +92,7 @@ typedef struct mjcl_texture_place {
 } mjcl_texture_place;
 
 //------------------------------------------------------------- what the kernels make per
-//environment
+// environment
 
 // Beside the bits of mjcl_geom_flag.
 enum { MJCL_INSTANCE_SEE_THROUGH = 1 << 16, MJCL_INSTANCE_SKINNED = 1 << 17 };

@@ -1,11 +1,10 @@
 // OpenGL's fixed-function Blinn-Phong, as MuJoCo sets it up.
 
-// Each step is done for all corners before the next, so that their long chains overlap. `count` is
-// a constant wherever these functions are inlined.
+// Each step is done for all `count` corners before the next, so that their long chains overlap.
 #define FOR_CORNERS(k) _Pragma("unroll") for (int k = 0; k < 3; k++) if (k < count)
 
-// Raises each value, which is in [0, 1], to the exponent; 0 in idle lanes. Results too small to show
-// are 0 too, which spares most packets the work.
+// Raises each value, which is in [0, 1], to the exponent; 0 in idle lanes. Results too small to
+// show are 0 too, which spares most packets the work.
 INLINE void raise(int count, lanef values[3], const lanem active[3], lanef exponent) {
   lanem shows[3];
   lanem some = NO_LANES;
@@ -71,70 +70,82 @@ INLINE bool find_arrival(int count, global const mjcl_light* light, global const
   return true;
 }
 
-INLINE void find_terms(int count, global const mjcl_light* light, const arrival* a, const surface* s,
-                       const lane3 to_eye[3], lane3 terms[3]) {
+INLINE void find_terms(int count, global const mjcl_light* light, const arrival* a,
+                       const surface* s, const lane3 to_eye[3], lane3 terms[3]) {
   lanef incidence[3], highlight[3];
   lanem shines[3];
   FOR_CORNERS(k) {
     const lane3 halfway = add3(a->to_light[k], to_eye[k]);
     incidence[k] = dot3(s->corners.normal[k], a->to_light[k]);
-    highlight[k] = lane_max(dot3(s->corners.normal[k], halfway), 0.0f) * rough_inverse_length(halfway);
+    highlight[k] =
+        lane_max(dot3(s->corners.normal[k], halfway), 0.0f) * rough_inverse_length(halfway);
     shines[k] = a->reaches[k] & (incidence[k] > 0.0f) & (s->specular > 0.0f);
   }
   raise(count, highlight, shines, s->exponent);
   FOR_CORNERS(k) {
-    const lane3 matte = step3(read3(light->ambient), read3(light->diffuse), lane_max(incidence[k], 0.0f));
-    terms[k] = scale3(step3(mul3(matte, s->color.rgb), read3(light->specular), s->specular * highlight[k]), a->strength[k]);
+    const lane3 matte =
+        step3(read3(light->ambient), read3(light->diffuse), lane_max(incidence[k], 0.0f));
+    terms[k] =
+        scale3(step3(mul3(matte, s->color.rgb), read3(light->specular), s->specular * highlight[k]),
+               a->strength[k]);
   }
-}
-
-INLINE lanem is_shadowed(const world* w, uint light, const surface* s, lane3 point, lanem active) {
-  global const mjcl_frustum* aim = frustum_of(w, light_frustum(w, light));
-  const lane3 to_light =
-      aim->is_parallel ? scale3(read3(aim->axes[2]), -1.0f) : sub3(read3(aim->origin), point);
-  const lanem faces_away =
-      (dot3(s->facing, to_light) <= 0.0f) & ((s->flags & MJCL_GEOM_NO_SHADOW) == 0);
-  return in_shadow(w, light, point, s->convex, faces_away, active);
 }
 
 // Like MuJoCo, this clamps the sum of the shadowless lights, and each other light by itself.
-INLINE lane3 sum_lights(int count, const world* w, uint camera, float3 eye, const surface* s, lane3 point,
-                        bool takes_shadows, lanem active) {
-  lane3 to_eye[3], base[3];
-  FOR_CORNERS(k) {
-    to_eye[k] = rough_unit3(sub3(spread3(eye), s->corners.point[k]));
-    base[k] = scale3(s->color.rgb, s->emission + w->job->look.ambient);
-  }
+typedef struct {
+  lane3 to_eye[3];
+  lane3 shadowless[3];
+  lane3 total;
+} lighting;
 
-  lane3 total = grey3(0.0f);
-  for (uint id = 0; id < w->job->light_count; id++) {
-    global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
-    global const mjcl_frustum* aim = frustum_of(w, light->kind == MJCL_LIGHT_HEAD ? camera : light_frustum(w, id));
-    arrival a;
-    if (!find_arrival(count, light, aim, &s->corners, active, &a)) {
-      continue;
-    }
-    lane3 terms[3];
-    find_terms(count, light, &a, s, to_eye, terms);
-    if (!takes_shadows || !light->casts_shadow) {
-      FOR_CORNERS(k) { base[k] = add3(base[k], terms[k]); }
-      continue;
-    }
-    lane3 with_it = total;
-    lanem reaches = NO_LANES;
-    FOR_CORNERS(k) {
-      with_it = step3(with_it, saturate3(terms[k]), s->corners.weight[k]);
-      reaches |= a.reaches[k];
-    }
-    total = pick3(is_shadowed(w, id, s, point, reaches), total, with_it);
+INLINE void add_light_at(int count, global const mjcl_light* light, global const mjcl_frustum* aim,
+                         const surface* s, bool has_shadow, lanem lit, lighting* sums) {
+  arrival a;
+  if (!find_arrival(count, light, aim, &s->corners, lit, &a)) {
+    return;
   }
-  FOR_CORNERS(k) { total = step3(total, saturate3(base[k]), s->corners.weight[k]); }
-  return total;
+  lane3 terms[3];
+  find_terms(count, light, &a, s, sums->to_eye, terms);
+  if (!has_shadow) {
+    FOR_CORNERS(k) { sums->shadowless[k] = add3(sums->shadowless[k], terms[k]); }
+    return;
+  }
+  lane3 total = sums->total;
+  FOR_CORNERS(k) { total = step3(total, saturate3(terms[k]), s->corners.weight[k]); }
+  sums->total = pick3(lit, total, sums->total);
 }
 
-// The light that leaves the surface, before its texture. `point` is just above the surface.
-INLINE lane3 light_surface(const world* w, uint camera, float3 eye, const surface* s, lane3 point,
+STAGE void add_light(global const mjcl_light* light, global const mjcl_frustum* aim,
+                     const surface* restrict s, bool has_shadow, lanem lit,
+                     lighting* restrict sums) {
+  if (s->corner_count == 1) {
+    add_light_at(1, light, aim, s, has_shadow, lit, sums);
+  } else {
+    add_light_at(3, light, aim, s, has_shadow, lit, sums);
+  }
+}
+
+// The light that leaves the surface, before its texture. `above` is just above the surface.
+INLINE lane3 light_surface(const world* w, const sight* look, const surface* s, const lane3* above,
                            bool takes_shadows, lanem active) {
-  return s->corner_count == 1 ? sum_lights(1, w, camera, eye, s, point, takes_shadows, active)
-                              : sum_lights(3, w, camera, eye, s, point, takes_shadows, active);
+  const int count = s->corner_count;
+  lighting sums;
+  sums.total = grey3(0.0f);
+  FOR_CORNERS(k) {
+    sums.to_eye[k] = rough_unit3(sub3(read3(look->frustum->origin), s->corners.point[k]));
+    sums.shadowless[k] = scale3(s->color.rgb, s->emission + w->job->look.ambient);
+  }
+  for (uint id = 0; id < w->job->light_count; id++) {
+    global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
+    const bool has_shadow = takes_shadows && light->casts_shadow;
+    const lanem lit = has_shadow ? active & !in_shadow(w, id, s, above, active) : active;
+    if (lane_any(lit)) {
+      add_light(light,
+                light->kind == MJCL_LIGHT_HEAD ? look->camera : frustum_of(w, light_frustum(w, id)),
+                s, has_shadow, lit, &sums);
+    }
+  }
+  lane3 total = sums.total;
+  FOR_CORNERS(k) { total = step3(total, saturate3(sums.shadowless[k]), s->corners.weight[k]); }
+  return total;
 }

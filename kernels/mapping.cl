@@ -12,18 +12,19 @@ typedef struct {
   lane3 right, down;
 } footprint;
 
-INLINE lane3 step_on_tangent(global const mjcl_instance* instance, ray change, lanef t, lane3 dir,
-                             lane3 normal_over_slope) {
-  const lane3 moved = into_axes(
-      instance->axes, USES(LENSES) ? step3(change.origin, change.dir, t) : scale3(change.dir, t));
+// Where the next pixel's ray meets the tangent plane, from where this pixel's does.
+INLINE lane3 step_on_tangent(const ray* change, lanef t, lane3 dir, lane3 normal_over_slope) {
+  const lane3 moved = USES(LENSES) ? step3(change->origin, change->dir, t) : scale3(change->dir, t);
   return step3(moved, dir, -dot3(moved, normal_over_slope));
 }
 
-INLINE footprint find_footprint(global const mjcl_instance* instance, const beam* b, ray own,
-                                lanef t, lane3 normal) {
-  const lane3 over_slope = scale3(normal, rough_inverse(dot3(normal, own.dir)));
-  return (footprint){ray_point(own, t), step_on_tangent(instance, b->right, t, own.dir, over_slope),
-                     step_on_tangent(instance, b->down, t, own.dir, over_slope)};
+// `point` is in the instance's frame already; the rest is in the world.
+INLINE footprint find_footprint(global const mjcl_instance* instance, const beam* b, lane3 dir,
+                                lanef t, lane3 point, lane3 normal) {
+  const lane3 over_slope = scale3(normal, rough_inverse(dot3(normal, dir)));
+  return (footprint){point,
+                     into_axes(instance->axes, step_on_tangent(&b->right, t, dir, over_slope)),
+                     into_axes(instance->axes, step_on_tangent(&b->down, t, dir, over_slope))};
 }
 
 INLINE chart box_chart(global const mjcl_instance* instance, lane3 point, lanei part) {
@@ -37,7 +38,7 @@ INLINE chart box_chart(global const mjcl_instance* instance, lane3 point, lanei 
 }
 
 // Spheres, ellipsoids, capsules and cylinders.
-static chart round_chart(global const mjcl_instance* instance, lane3 point, lanei part) {
+STAGE chart round_chart(global const mjcl_instance* instance, lane3 point, lanei part) {
   const lane3 inverse = read3(instance->inverse_size);
   const lane3 q = mul3(point, inverse);
   const lanef ring_square = lane_max(q.x * q.x + q.y * q.y, 1e-12f);
@@ -75,7 +76,7 @@ static chart round_chart(global const mjcl_instance* instance, lane3 point, lane
 // `stored` is a mesh's own chart.
 INLINE lookup find_lookup(const world* w, global const mjcl_instance* instance,
                           global const mjcl_material* material, footprint f, lanei part,
-                          chart stored) {
+                          const chart* stored) {
   global const mjcl_texture_place* texture = texture_of(w, material->texture);
   if (material->mapping == MJCL_MAPPING_CUBE) {
     const lane3 scale = read3(material->texture_scale);
@@ -95,7 +96,7 @@ INLINE lookup find_lookup(const world* w, global const mjcl_instance* instance,
   lanef v = f.point.y, right_v = f.right.y, down_v = f.down.y;
   if (material->mapping == MJCL_MAPPING_SURFACE) {
     const bool is_flat = instance->shape == MJCL_SHAPE_BOX || instance->shape == MJCL_SHAPE_PLANE;
-    const chart c = is_mesh(instance) ? stored
+    const chart c = is_mesh(instance) ? *stored
                     : is_flat         ? box_chart(instance, f.point, part)
                                       : round_chart(instance, f.point, part);
     u = c.u;

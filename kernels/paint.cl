@@ -26,17 +26,16 @@ INLINE void blend_twice(paint sum, canvas* back, second_pass* again) {
   again->clear *= clear;
 }
 
-// The transparent instance of the packet that comes after `layer`, from near to far.
-INLINE int next_layer(const world* w, const sight* look, int layer) {
-  global const mjcl_sieve* sieves = sieves_of(w, look->frustum);
-  global const mjcl_bounds* bounds = bounds_of(w, look->frustum);
-  int next = LAYER_NONE;
+// The transparent instance of the packet that comes after `last`, from near to far, or -1.
+INLINE int next_see_through(const world* w, const sight* look, int last) {
+  global const mjcl_bounds* bounds = look->bounds;
+  int next = -1;
   for (uint word = 0; word < w->job->word_count; word++) {
-    const uint see_through = sieves[word].see_through;
-    FOR_BITS(id, word, see_through ? sift(sieves + word, look->area) & see_through : 0) {
+    const uint see_through = look->sieves[word].see_through;
+    FOR_BITS(id, word, see_through ? sift(look->sieves + word, look->area) & see_through : 0) {
       const float sort_m = bounds[id].sort_m;
-      const bool is_later = layer < 0 || sort_m > bounds[layer].sort_m ||
-                            (sort_m == bounds[layer].sort_m && (int)id > layer);
+      const bool is_later = last < 0 || sort_m > bounds[last].sort_m ||
+                            (sort_m == bounds[last].sort_m && (int)id > last);
       if (is_later && (next < 0 || sort_m < bounds[next].sort_m)) {
         next = id;
       }
@@ -46,100 +45,138 @@ INLINE int next_layer(const world* w, const sight* look, int layer) {
 }
 
 // A mirror's image starts at the mirror.
-INLINE lanef nearest_visible(const world* w, const sight* look, ray r) {
-  global const mjcl_view* view = view_of(w, look->camera);
-  if (!USES(MIRROR) || !look->is_mirrored) {
+INLINE lanef nearest_visible(const sight* look, const ray* r) {
+  global const mjcl_view* view = look->view;
+  if (!is_mirror_image(look)) {
     return view->calibration.near_m;
   }
   const lane3 normal = read3(view->mirror_normal);
-  const lane3 from_eye = sub3(r.origin, read3(frustum_of(w, look->frustum)->origin));
-  const lanef t = (view->mirror_height_m - dot3(from_eye, normal)) / dot3(r.dir, normal);
+  const lane3 from_eye = sub3(r->origin, read3(look->frustum->origin));
+  const lanef t = (view->mirror_height_m - dot3(from_eye, normal)) / dot3(r->dir, normal);
   return lane_max(t * 1.00001f, view->calibration.near_m);
 }
 
-// Shades the samples whose bits are in `pending`. The sum is premultiplied.
-INLINE paint paint_layer(const world* w, const sight* look, const hit* hits, int count,
-                         bool is_opaque, lanei pending, lanef* mirror_share) {
-  global const mjcl_view* view = view_of(w, look->camera);
-  paint sum = {grey3(0.0f), 0.0f};
-  while (lane_any(pending != 0)) {
-    const fragment f = next_fragment(w, look, hits, count, &pending);
-    const lanem active = f.share > 0.0f;
-    paint p = shade(w, look, f.r, f.found, is_opaque, active);
-    lanef share = f.share;
-    if (!is_opaque) {
-      const lanef alpha = lane_saturate(p.alpha);
-      share *= look_has(w, MJCL_LOOK_ADDITIVE) ? alpha : alpha * (2.0f - alpha);
-    } else if (!look->is_mirrored) {
-      lanef haze = 0.0f;
-      if (view->haze_height_m > 0.0f) {
-        haze = haze_opacity(w, view, look->rays.center.dir, f.found.t);
-        p.rgb = mix3(p.rgb, fogged(w, read3(w->job->look.haze_color), f.found.t), haze);
-      }
-      if (USES(MIRROR) && view->mirror >= 0) {
-        const lanem on_mirror = (f.found.instance == view->mirror) & (f.found.part == 2);
-        *mirror_share += on_mirror ? share * (1.0f - haze) : (lanef)0.0f;
-      }
+// The premultiplied sum over the samples of a pixel.
+typedef struct {
+  paint sum;
+  lanef mirror_share;
+} layer;
+
+INLINE void add_fragment(const world* w, const sight* look, const ray* r, const hit* found,
+                         lanef share, bool is_opaque, layer* out) {
+  global const mjcl_view* view = look->view;
+  const lanem active = share > 0.0f;
+  paint p = shade(w, look, r, found, is_opaque, active);
+  if (!is_opaque) {
+    const lanef alpha = lane_saturate(p.alpha);
+    share *= look_has(w, MJCL_LOOK_ADDITIVE) ? alpha : alpha * (2.0f - alpha);
+  } else if (!is_mirror_image(look)) {
+    lanef haze = 0.0f;
+    if (view->haze_height_m > 0.0f) {
+      haze = haze_opacity(w, view, look->rays.center.dir, found->t);
+      p.rgb = mix3(p.rgb, fogged(w, read3(w->job->look.haze_color), found->t), haze);
     }
-    sum.rgb = pick3(active, step3(sum.rgb, p.rgb, share), sum.rgb);
-    sum.alpha = active ? sum.alpha + share : sum.alpha;
+    if (USES(MIRROR) && view->mirror >= 0) {
+      const lanem on_mirror = (found->instance == view->mirror) & (found->part == 2);
+      out->mirror_share += on_mirror ? share * (1.0f - haze) : (lanef)0.0f;
+    }
   }
-  return sum;
+  out->sum.rgb = step3(out->sum.rgb, p.rgb, share);
+  out->sum.alpha += share;
 }
 
-// If the hits at the pixels' centres come up anyway, and no transparent instance can be in front of
-// them, they go to *solid_out and *has_solid_out is set.
-INLINE canvas paint_sight(const world* w, const sight* look, lanem active, hit* solid_out,
-                          bool* has_solid_out) {
-  global const mjcl_view* view = view_of(w, look->camera);
-  const int count = samples_needed(w, look);
-  const float sky_m = look->is_mirrored ? MJCL_HUGE : sky_radius(w, view);
-  canvas back = {grey3(0.0f), 0.0f};
-  second_pass again = {grey3(0.0f), 1.0f};
+// Shades the samples whose bits are in `pending`.
+INLINE layer paint_layer(const world* w, const sight* look, const hit* hits, int count,
+                         bool is_opaque, lanei pending) {
+  layer out = {{grey3(0.0f), 0.0f}, 0.0f};
+  if (MJCL_SAMPLES == 1 || count == 1) {
+    add_fragment(w, look, &look->rays.center, hits, pending != 0 ? (lanef)1.0f : (lanef)0.0f,
+                 is_opaque, &out);
+    return out;
+  }
+  while (lane_any(pending != 0)) {
+    fragment f;
+    next_fragment(look, hits, &pending, &f);
+    add_fragment(w, look, &f.r, &f.found, f.share, is_opaque, &out);
+  }
+  return out;
+}
+
+// Blends the front faces of a transparent instance, from near to far.
+STAGE void blend_instance(const world* w, const sight* look, uint id, const hit* opaque, int count,
+                          canvas* back, second_pass* again) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  const int most_faces = is_mesh(instance)                       ? MAX_PEELS
+                         : instance->flags & MJCL_GEOM_TWO_SIDED ? 2
+                                                                 : 1;
   hit hits[MJCL_SAMPLES];
-  lanef opaque_t[MJCL_SAMPLES];
-  int peel = 0;
-  for (int layer = LAYER_OPAQUE; layer != LAYER_NONE;) {
-    const bool is_opaque = layer == LAYER_OPAQUE;
+  for (int face = 0; face < most_faces; face++) {
     lanei pending = 0;
     for (int i = 0; i < count; i++) {
-      const ray r = sample_ray(&look->rays, count, i);
-      const lanef t_min = peel > 0 ? hits[i].t * 1.00001f : nearest_visible(w, look, r);
-      const lanef t_max = !is_opaque ? opaque_t[i]
-                          : active   ? (lanef)view->calibration.far_m
-                                     : (lanef)-1.0f;
-      hit found = trace(w, look->frustum, look->area, layer, r, t_min, t_max);
-      lanem shows = found.instance >= 0;
-      if (USES(GEOMETRY) && !look->is_mirrored) {
-        *solid_out = found;
-        *has_solid_out = is_opaque && count == 1;
-      }
-      if (is_opaque && !look->is_mirrored) {
-        const lanef sky_t = sky_distance(sky_m, r.dir);
-        found.instance = found.t > sky_t ? (lanei)-1 : found.instance;
-        found.part = found.t > sky_t ? (lanei)0 : found.part;
-        found.t = lane_min(found.t, sky_t);
-        shows = active;
-      }
-      opaque_t[i] = is_opaque ? found.t : opaque_t[i];
-      hits[i] = found;
-      pending = shows ? pending | (1 << i) : pending;
+      ray storage;
+      const ray* r = sample_ray(&look->rays, count, i, &storage);
+      const lanef t_min = face > 0 ? hits[i].t * 1.00001f : nearest_visible(look, r);
+      hits[i] = no_hit(opaque[i].t);
+      hit_instance(w, id, r, t_min, hits + i);
+      pending = hits[i].instance >= 0 ? pending | (1 << i) : pending;
     }
-
-    const paint sum = paint_layer(w, look, hits, count, is_opaque, pending, &back.mirror_share);
-    if (is_opaque || look_has(w, MJCL_LOOK_ADDITIVE)) {
-      back.color = add3(back.color, sum.rgb);
+    if (!lane_any(pending != 0)) {
+      return;
+    }
+    const paint sum = paint_layer(w, look, hits, count, false, pending).sum;
+    if (look_has(w, MJCL_LOOK_ADDITIVE)) {
+      back->color = add3(back->color, sum.rgb);
     } else {
-      blend_twice(sum, &back, &again);
+      blend_twice(sum, back, again);
     }
-
-    const bool has_more_faces =
-        !is_opaque &&
-        (is_mesh(instance_of(w, layer)) || instance_of(w, layer)->flags & MJCL_GEOM_TWO_SIDED) &&
-        lane_any(pending != 0) && peel + 1 < MAX_PEELS;
-    peel = has_more_faces ? peel + 1 : 0;
-    layer = has_more_faces ? layer : next_layer(w, look, layer);
   }
-  back.color = step3(again.front, back.color, again.clear);
-  return back;
+}
+
+STAGE void blend_see_through(const world* w, const sight* look, int first, const hit* opaque,
+                             int count, canvas* back) {
+  second_pass again = {grey3(0.0f), 1.0f};
+  for (int id = first; id >= 0; id = next_see_through(w, look, id)) {
+    blend_instance(w, look, id, opaque, count, back, &again);
+  }
+  back->color = step3(again.front, back->color, again.clear);
+}
+
+// The sky hides what lies beyond it.
+INLINE void stop_at_sky(const world* w, const sight* look, const ray* r, hit* found) {
+  const lanef sky_t = sky_distance(sky_radius(w, look->view), r->dir);
+  const lanem is_hidden = found->t > sky_t;
+  *found = (hit){is_hidden ? sky_t : found->t, is_hidden ? (lanei)-1 : found->instance,
+                 is_hidden ? (lanei)0 : found->part};
+}
+
+// Returns whether the nearest hits at the pixels' centres came up along the way. They are then in
+// *solid, if that is given.
+STAGE bool paint_sight(const world* w, const sight* look, lanem active, canvas* restrict out,
+                       hit* solid) {
+  const int count = samples_needed(w, look);
+  hit hits[MJCL_SAMPLES];
+  lanei pending = 0;
+  for (int i = 0; i < count; i++) {
+    ray storage;
+    const ray* r = sample_ray(&look->rays, count, i, &storage);
+    trace(w, look, OPAQUE_ONES, r, nearest_visible(look, r),
+          active ? (lanef)look->view->calibration.far_m : (lanef)-1.0f, hits + i);
+    if (USES(GEOMETRY) && solid) {
+      *solid = hits[i];
+    }
+    // Neither the sky nor the background shows in a mirror.
+    if (!is_mirror_image(look)) {
+      stop_at_sky(w, look, r, hits + i);
+    }
+    pending =
+        (is_mirror_image(look) ? hits[i].instance >= 0 : active) ? pending | (1 << i) : pending;
+  }
+  const layer opaque = paint_layer(w, look, hits, count, true, pending);
+  *out = (canvas){opaque.sum.rgb, opaque.mirror_share};
+
+  const int see_through = next_see_through(w, look, -1);
+  if (see_through >= 0) {
+    blend_see_through(w, look, see_through, hits, count, out);
+  }
+  return count == 1 && see_through < 0;
 }

@@ -22,6 +22,7 @@
 #include "texture.cl"
 #include "mapping.cl"
 #include "surface.cl"
+#include "shadow.cl"
 #include "light.cl"
 #include "atmosphere.cl"
 #include "shade.cl"

@@ -16,20 +16,21 @@ INLINE float2 sample_offset(int count, int index) {
   return (float2)(entry[0], -entry[1]) * (1.0f / 16.0f);
 }
 
-INLINE ray sample_ray(const beam* b, int count, int index) {
-  if (MJCL_SAMPLES == 1) {
-    return b->center;
+// The ray of a sample, in *storage unless it is the centre's.
+INLINE const ray* sample_ray(const beam* b, int count, int index, ray* storage) {
+  if (MJCL_SAMPLES == 1 || count == 1) {
+    return &b->center;
   }
   const float2 offset = sample_offset(count, index);
-  return beam_ray(b, offset.x, offset.y);
+  *storage = beam_ray(b, offset.x, offset.y);
+  return storage;
 }
 
 // How many instances may be in a packet, and one of them.
 INLINE uint count_candidates(const world* w, const sight* look, uint* some) {
-  global const mjcl_sieve* sieves = sieves_of(w, look->frustum);
   uint count = 0;
   for (uint word = 0; word < w->job->word_count; word++) {
-    const uint bits = layer_bits(sieves + word, look->area, LAYER_ALL);
+    const uint bits = selected_bits(look->sieves + word, look->area, ALL_OF_THEM);
     count += popcount(bits);
     *some = bits ? word * MJCL_WORD_BITS + popcount(bits - 1) : *some;
   }
@@ -37,9 +38,9 @@ INLINE uint count_candidates(const world* w, const sight* look, uint* some) {
 }
 
 // One face of a convex shape that holds the four corners of a packet holds all of it.
-static bool covers_packet(const world* w, const sight* look, uint id) {
+STAGE bool covers_packet(const world* w, const sight* look, uint id) {
   global const mjcl_instance* instance = instance_of(w, id);
-  global const mjcl_view* view = view_of(w, look->camera);
+  global const mjcl_view* view = look->view;
   if (is_mesh(instance) || look->is_mirrored || view->is_distorted) {
     return false;
   }
@@ -75,14 +76,8 @@ typedef struct {
 } fragment;
 
 // Takes, in each lane, the first sample whose bit is set in *pending and all others on its surface.
-INLINE fragment next_fragment(const world* w, const sight* look, const hit* hits, int count,
-                              lanei* pending) {
-  if (MJCL_SAMPLES == 1 || count == 1) {
-    const lanef share = *pending != 0 ? (lanef)1.0f : (lanef)0.0f;
-    *pending = 0;
-    return (fragment){look->rays.center, hits[0], share};
-  }
-
+STAGE void next_fragment(const sight* look, const hit* hits, lanei* restrict pending,
+                         fragment* restrict out) {
   hit first = no_hit(1.0f);
 #pragma unroll
   for (int i = MJCL_SAMPLES - 1; i >= 0; i--) {
@@ -93,7 +88,7 @@ INLINE fragment next_fragment(const world* w, const sight* look, const hit* hits
 
   // On a flat face 1 / t is linear over the picture (t itself, if the rays are parallel), so this
   // mean lies exactly on the face.
-  const bool is_parallel = USES(LENSES) && frustum_of(w, look->frustum)->is_parallel;
+  const bool is_parallel = USES(LENSES) && look->frustum->is_parallel;
   lanef members = 0.0f, x_px = 0.0f, y_px = 0.0f, sum = 0.0f;
 #pragma unroll
   for (int i = 0; i < MJCL_SAMPLES; i++) {
@@ -108,6 +103,6 @@ INLINE fragment next_fragment(const world* w, const sight* look, const hit* hits
   }
   const lanef each = 1.0f / lane_max(members, 1.0f);
   first.t = members > 0.0f ? (is_parallel ? sum * each : members / sum) : first.t;
-  return (fragment){beam_ray(&look->rays, x_px * each, y_px * each), first,
+  *out = (fragment){beam_ray(&look->rays, x_px * each, y_px * each), first,
                     members * (1.0f / MJCL_SAMPLES)};
 }

@@ -85,7 +85,12 @@ INLINE span primitive_span(global const mjcl_instance* instance, ray r) {
   }
 }
 
-// The part through which a ray leaves is the one that it would enter by, going the other way.
-static lanei leaving_part(global const mjcl_instance* instance, const ray* r) {
-  return primitive_span(instance, (ray){r->origin, scale3(r->dir, -1.0f)}).part;
+// Lanes that enter before t_min get the face through which they leave: the one that they would
+// enter by, going the other way. `r` is in the world.
+STAGE void take_back_faces(global const mjcl_instance* instance, const ray* r, lanef t_min,
+                           lanef* t, lanei* part) {
+  const span back =
+      primitive_span(instance, ray_in_instance(instance, (ray){r->origin, scale3(r->dir, -1.0f)}));
+  *part = *t >= t_min ? *part : back.part;
+  *t = *t >= t_min ? *t : -back.enter;
 }

@@ -8,13 +8,6 @@ typedef struct {
   lanef weight[3];
 } facet;
 
-// The shape at a hit, in the instance's frame.
-typedef struct {
-  lane3 facing;  // the geometry's own normal, of any length
-  lane3 normal;  // for shading, of any length
-  chart stored;  // of a mesh
-} patch;
-
 typedef struct {
   facet corners;
   int corner_count;  // 1 if that will do for all lanes, else 3
@@ -55,9 +48,10 @@ INLINE lane3 load_corner(global const uint2* table, lanei corner, lanef* extra) 
   return make3(as_lanef(words[0]), as_lanef(words[1]), as_lanef(words[2]));
 }
 
-// Also fills `corners`, in the instance's frame.
-INLINE patch mesh_patch(const world* w, global const mjcl_instance* instance, lane3 point,
-                        lanei triangle, facet* corners) {
+// Fills `corners`, in the instance's frame, and `stored`. Returns the triangle's unit normal.
+// `triangle` must be a valid one in every lane.
+INLINE lane3 read_triangle(const world* w, global const mjcl_instance* instance, lane3 point,
+                           lanei triangle, facet* corners, chart* stored) {
   global const mjcl_mesh_header* mesh = mesh_of(w, instance);
   lanef u[3], v[3];
 #pragma unroll
@@ -83,26 +77,34 @@ INLINE patch mesh_patch(const world* w, global const mjcl_instance* instance, la
   corners->weight[1] = weight_1;
   corners->weight[2] = weight_2;
 
-  const lane3 normal =
-      step3(step3(scale3(corners->normal[0], corners->weight[0]), corners->normal[1], weight_1),
-            corners->normal[2], weight_2);
   const lanef u_1 = u[1] - u[0], u_2 = u[2] - u[0], v_1 = v[1] - v[0], v_2 = v[2] - v[0];
-  return (patch){
-      facing,
-      normal,
-      {u[0] + weight_1 * u_1 + weight_2 * u_2, v[0] + weight_1 * v_1 + weight_2 * v_2,
-       step3(scale3(along_1, u_1), along_2, u_2), step3(scale3(along_1, v_1), along_2, v_2)}};
+  *stored =
+      (chart){u[0] + weight_1 * u_1 + weight_2 * u_2, v[0] + weight_1 * v_1 + weight_2 * v_2,
+              step3(scale3(along_1, u_1), along_2, u_2), step3(scale3(along_1, v_1), along_2, v_2)};
+  return facing;
 }
 
-// `part` must be a valid one in every lane.
-INLINE patch find_patch(const world* w, global const mjcl_instance* instance, lane3 point,
-                        lanei part, facet* corners) {
-  if (is_mesh(instance)) {
-    return mesh_patch(w, instance, point, part, corners);
+INLINE lane3 blended_normal(const facet* corners) {
+  return step3(
+      step3(scale3(corners->normal[0], corners->weight[0]), corners->normal[1], corners->weight[1]),
+      corners->normal[2], corners->weight[2]);
+}
+
+INLINE lane3 point_in_instance(global const mjcl_instance* instance, const ray* r, lanef t) {
+  return into_axes(instance->axes, step3(sub3(r->origin, read3(instance->pos)), r->dir, t));
+}
+
+// The unit normal for shading, in the world.
+STAGE lane3 exact_normal(const world* w, uint id, const ray* r, lanef t, lanei part) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  const lane3 point = point_in_instance(instance, r, t);
+  if (!is_mesh(instance)) {
+    return unit3(from_axes(instance->axes, primitive_normal(instance, point, part)));
   }
-  const lane3 normal = primitive_normal(instance, point, part);
-  const lane3 zero = grey3(0.0f);
-  return (patch){normal, normal, {0.0f, 0.0f, zero, zero}};
+  facet corners;
+  chart unused;
+  read_triangle(w, instance, point, part, &corners, &unused);
+  return unit3(from_axes(instance->axes, blended_normal(&corners)));
 }
 
 // A cell of a flat face, along one axis: the way from a point to its two sides.
@@ -155,81 +157,114 @@ INLINE void box_corners(global const mjcl_instance* instance, global const mjcl_
                (cell){is_turned ? b.to_high : b.to_low, is_turned ? b.to_low : b.to_high}, corners);
 }
 
-INLINE surface no_surface(void) {
-  surface s = {.corner_count = 1, .convex = -1, .texture = -1};
-  s.corners.weight[0] = 1.0f;
-  return s;
+INLINE void light_at_pixel(lane3 point, lane3 normal, surface* s) {
+  s->corner_count = 1;
+  s->corners.point[0] = point;
+  s->corners.normal[0] = normal;
+  s->corners.weight[0] = 1.0f;
 }
 
-// Fills the lanes `mask` of *s, which hit instance `id` at r(t).
-INLINE void add_surface(const world* w, uint id, const beam* b, ray r, lanef t, lanei part,
-                        lanem mask, float3 eye, surface* s) {
+// Sets the facing and the corners of *s.
+INLINE void shape_mesh(const world* w, global const mjcl_instance* instance, lane3 point, lane3 own,
+                       lanei triangle, chart* stored, surface* s) {
+  facet corners;
+  s->facing =
+      from_axes(instance->axes, read_triangle(w, instance, own, triangle, &corners, stored));
+  if (look_has(w, MJCL_LOOK_PIXEL_LIGHTING)) {
+    light_at_pixel(point, rough_unit3(from_axes(instance->axes, blended_normal(&corners))), s);
+    return;
+  }
+  s->corner_count = 3;
+#pragma unroll
+  for (int k = 0; k < 3; k++) {
+    s->corners.point[k] = add3(from_axes(instance->axes, corners.point[k]), read3(instance->pos));
+    s->corners.normal[k] = rough_unit3(from_axes(instance->axes, corners.normal[k]));
+    s->corners.weight[k] = corners.weight[k];
+  }
+}
+
+// Likewise.
+INLINE void shape_primitive(const world* w, global const mjcl_instance* instance,
+                            global const mjcl_geom* geom, lane3 point, lane3 own, lanei part,
+                            float3 eye, surface* s) {
+  const bool has_cells = geom->cell_m[0] > 0.0f && !look_has(w, MJCL_LOOK_PIXEL_LIGHTING);
+  if (has_cells && instance->shape == MJCL_SHAPE_PLANE) {
+    s->facing = read3(instance->axes[2]);
+    cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]),
+                 plane_cell(instance, geom, 0, own.x, eye),
+                 plane_cell(instance, geom, 1, own.y, eye), &s->corners);
+  } else {
+    s->facing = rough_unit3(from_axes(instance->axes, primitive_normal(instance, own, part)));
+    if (!has_cells || instance->shape != MJCL_SHAPE_BOX) {
+      light_at_pixel(point, s->facing, s);
+      return;
+    }
+    box_corners(instance, geom, point, own, part, &s->corners);
+  }
+  s->corner_count = 3;
+  s->corners.normal[0] = s->corners.normal[1] = s->corners.normal[2] = s->facing;
+}
+
+// Fills *s as if all lanes hit instance `id` at r(t). `part` must be a valid one in every lane.
+STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r, lanef t,
+                        lanei part, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_geom* geom = geom_of(w, id);
   global const mjcl_material* material = &geom->material;
-  const ray own = ray_in_instance(instance, r);
-  const lane3 own_point = ray_point(own, t);
-  const lane3 point = ray_point(r, t);
-  facet corners;
-  const patch p = find_patch(w, instance, own_point, mask ? part : (lanei)0, &corners);
-
-  const bool is_plane = instance->shape == MJCL_SHAPE_PLANE;
-  const bool is_flat = is_plane || instance->shape == MJCL_SHAPE_BOX;
-  lane3 facing = from_axes(instance->axes, p.facing);
-  if (!is_flat && !is_mesh(instance)) {
-    facing = rough_unit3(facing);
-  }
-
-  if (!look_has(w, MJCL_LOOK_PIXEL_LIGHTING) &&
-      (is_mesh(instance) || (is_flat && geom->cell_m[0] > 0.0f))) {
-    if (is_mesh(instance)) {
-#pragma unroll
-      for (int k = 0; k < 3; k++) {
-        corners.point[k] = add3(from_axes(instance->axes, corners.point[k]), read3(instance->pos));
-        corners.normal[k] = rough_unit3(from_axes(instance->axes, corners.normal[k]));
-      }
-    } else {
-      if (is_plane) {
-        cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]),
-                     plane_cell(instance, geom, 0, own_point.x, eye),
-                     plane_cell(instance, geom, 1, own_point.y, eye), &corners);
-      } else {
-        box_corners(instance, geom, point, own_point, part, &corners);
-      }
-      corners.normal[0] = corners.normal[1] = corners.normal[2] = facing;
-    }
-    s->corner_count = 3;
-#pragma unroll
-    for (int k = 0; k < 3; k++) {
-      s->corners.point[k] = pick3(mask, corners.point[k], s->corners.point[k]);
-      s->corners.normal[k] = pick3(mask, corners.normal[k], s->corners.normal[k]);
-      s->corners.weight[k] = mask ? corners.weight[k] : s->corners.weight[k];
-    }
+  const float3 eye = load3(look->camera->origin);
+  const lane3 own = point_in_instance(instance, r, t);
+  chart stored;
+  if (is_mesh(instance)) {
+    shape_mesh(w, instance, ray_point(*r, t), own, part, &stored, s);
   } else {
-    const lane3 normal = is_mesh(instance) ? rough_unit3(from_axes(instance->axes, p.normal)) : facing;
-    s->corners.point[0] = pick3(mask, point, s->corners.point[0]);
-    s->corners.normal[0] = pick3(mask, normal, s->corners.normal[0]);
+    shape_primitive(w, instance, geom, ray_point(*r, t), own, part, eye, s);
+  }
+  const bool two_sided = instance->flags & MJCL_GEOM_TWO_SIDED;
+  if (two_sided) {
+    s->facing = scale3(s->facing, lane_signed(1.0f, -dot3(s->facing, r->dir)));
   }
 
-  if (instance->flags & MJCL_GEOM_TWO_SIDED) {
-    facing = scale3(facing, lane_signed(1.0f, -dot3(facing, r.dir)));
-  }
-  // The inside of a convex shape can shadow itself.
-  const bool is_convex = !is_mesh(instance) && !(instance->flags & MJCL_GEOM_TWO_SIDED);
-  const float alpha = material->rgba[3] * (is_seen_from_behind(instance, eye) ? 0.3f : 1.0f);
-  s->facing = pick3(mask, facing, s->facing);
-  s->convex = mask ? (lanei)(is_convex ? (int)id : -1) : s->convex;
-  s->flags = mask ? (lanei)instance->flags : s->flags;
-  s->color.rgb = pick3(mask, read3(material->rgba), s->color.rgb);
-  s->color.alpha = mask ? (lanef)alpha : s->color.alpha;
-  s->emission = mask ? (lanef)material->emission : s->emission;
-  s->specular = mask ? (lanef)material->specular : s->specular;
-  s->exponent = mask ? (lanef)(128.0f * material->shininess) : s->exponent;
+  // Seen from inside, a convex shape can shadow itself.
+  s->convex = is_mesh(instance) || two_sided ? -1 : (int)id;
+  s->flags = instance->flags;
+  const float dimming =
+      is_mirror_image(look) ? geom_of(w, look->view->mirror)->material.reflectance : 1.0f;
+  s->color.rgb = spread3(dimming * load3(material->rgba));
+  s->color.alpha = material->rgba[3] * (is_seen_from_behind(instance, eye) ? 0.3f : 1.0f);
+  s->emission = material->emission;
+  s->specular = material->specular;
+  s->exponent = 128.0f * material->shininess;
+  s->texture = -1;
+  s->texel = (lookup){0.0f, 0.0f, 0, 0.0f};
   if (material->mapping != MJCL_MAPPING_NONE) {
-    const footprint f = find_footprint(instance, b, own, t, p.facing);
-    s->texture = mask ? (lanei)material->texture : s->texture;
-    s->texel = pick_lookup(mask, find_lookup(w, instance, material, f, part, p.stored), s->texel);
+    s->texture = material->texture;
+    s->texel = find_lookup(w, instance, material,
+                           find_footprint(instance, &look->rays, r->dir, t, own, s->facing), part,
+                           &stored);
   }
+}
+
+// Copies the lanes `mask` of *from.
+STAGE void merge_surface(lanem mask, const surface* restrict from, surface* restrict s) {
+  // Corners that a lane does not use are copies of its first, without weight.
+  for (int k = GREATER(from->corner_count, s->corner_count) - 1; k >= 0; k--) {
+    const int theirs = k < from->corner_count ? k : 0, ours = k < s->corner_count ? k : 0;
+    s->corners.point[k] = pick3(mask, from->corners.point[theirs], s->corners.point[ours]);
+    s->corners.normal[k] = pick3(mask, from->corners.normal[theirs], s->corners.normal[ours]);
+    s->corners.weight[k] = mask ? (theirs == k ? from->corners.weight[k] : (lanef)0.0f)
+                                : (ours == k ? s->corners.weight[k] : (lanef)0.0f);
+  }
+  s->corner_count = GREATER(from->corner_count, s->corner_count);
+  s->facing = pick3(mask, from->facing, s->facing);
+  s->convex = mask ? from->convex : s->convex;
+  s->flags = mask ? from->flags : s->flags;
+  s->color.rgb = pick3(mask, from->color.rgb, s->color.rgb);
+  s->color.alpha = mask ? from->color.alpha : s->color.alpha;
+  s->emission = mask ? from->emission : s->emission;
+  s->specular = mask ? from->specular : s->specular;
+  s->exponent = mask ? from->exponent : s->exponent;
+  s->texture = mask ? from->texture : s->texture;
+  s->texel = pick_lookup(mask, from->texel, s->texel);
 }
 
 // Visits each value that is not negative in some lane of `values`, with the `mask` of its lanes.

@@ -90,8 +90,10 @@ INLINE void add_level(const world* w, global const mjcl_texture_place* texture, 
   }
 }
 
-// Lanes that are not `active` get some texel of this texture.
-INLINE paint sample_texture(const world* w, uint id, lookup at, lanem active, bool wants_alpha) {
+// Multiplies the `active` lanes of *color by their texel.
+STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem active,
+                         bool wants_alpha, paint* restrict color) {
+  lookup at = *where;
   global const mjcl_texture_place* texture = texture_of(w, id);
   const int last_level = texture->level_count - 1;
   at.u = lane_saturate(at.u);
@@ -107,6 +109,9 @@ INLINE paint sample_texture(const world* w, uint id, lookup at, lanem active, bo
   if (lane_any(blend > 0.0f)) {
     add_level(w, texture, &at, LESSER(level + 1, (lanei)last_level), blend, wants_alpha, &sum);
   }
-  return (paint){mul3(sum.rgb, make3(1.0f / 0xff, 1.0f / 0xff00, 1.0f / 0xff0000)),
-                 wants_alpha ? sum.alpha * (1.0f / 0xff) : (lanef)1.0f};
+  const lane3 texel = mul3(sum.rgb, make3(1.0f / 0xff, 1.0f / 0xff00, 1.0f / 0xff0000));
+  color->rgb = pick3(active, mul3(color->rgb, texel), color->rgb);
+  if (wants_alpha) {
+    color->alpha = active ? color->alpha * sum.alpha * (1.0f / 0xff) : color->alpha;
+  }
 }

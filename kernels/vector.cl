@@ -63,7 +63,9 @@ INLINE lane3 saturate3(lane3 a) {
 INLINE lanef inverse_root(lanef a) { return 1.0f / lane_sqrt(lane_max(a, 1e-36f)); }
 INLINE lane3 unit3(lane3 a) { return scale3(a, inverse_root(dot3(a, a))); }
 
-INLINE lanef rough_inverse_length(lane3 a) { return rough_inverse_root(1e-30f + a.x * a.x + a.y * a.y + a.z * a.z); }
+INLINE lanef rough_inverse_length(lane3 a) {
+  return rough_inverse_root(1e-30f + a.x * a.x + a.y * a.y + a.z * a.z);
+}
 INLINE lane3 rough_unit3(lane3 a) { return scale3(a, rough_inverse_length(a)); }
 
 // The components of v along three axes, and back.

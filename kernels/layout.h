@@ -16,6 +16,7 @@ typedef enum mjcl_feature {
   MJCL_FEATURE_MESHES = 1 << 2,
   MJCL_FEATURE_MIRROR = 1 << 3,
   MJCL_FEATURE_LENSES = 1 << 4,  // a camera that is no plain pinhole
+  MJCL_FEATURE_WIREFRAME = 1 << 5,
 } mjcl_feature;
 
 enum {

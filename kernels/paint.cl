@@ -1,9 +1,6 @@
 // Paints a packet in MuJoCo's order: what is opaque, with the sky and the haze; then each
 // transparent instance.
 
-// Front faces of one transparent mesh along a ray; any more add nothing that shows.
-#define MAX_PEELS 32
-
 typedef struct {
   lane3 color;
   lanef mirror_share;  // how much of the mirror's image is still to be added
@@ -53,7 +50,7 @@ INLINE lanef nearest_visible(const sight* look, const ray* r) {
   const lane3 normal = read3(view->mirror_normal);
   const lane3 from_eye = sub3(r->origin, read3(look->frustum->origin));
   const lanef t = (view->mirror_height_m - dot3(from_eye, normal)) / dot3(r->dir, normal);
-  return lane_max(t * 1.00001f, view->calibration.near_m);
+  return lane_max(just_beyond(t), view->calibration.near_m);
 }
 
 // The premultiplied sum over the samples of a pixel.
@@ -115,9 +112,9 @@ STAGE void blend_instance(const world* w, const sight* look, uint id, const hit*
     for (int i = 0; i < count; i++) {
       ray storage;
       const ray* r = sample_ray(&look->rays, count, i, &storage);
-      const lanef t_min = face > 0 ? hits[i].t * 1.00001f : nearest_visible(look, r);
+      const lanef t_min = face > 0 ? just_beyond(hits[i].t) : nearest_visible(look, r);
       hits[i] = no_hit(opaque[i].t);
-      hit_instance(w, id, r, t_min, hits + i);
+      hit_shown(w, look, id, r, t_min, hits + i);
       pending = hits[i].instance >= 0 ? pending | (1 << i) : pending;
     }
     if (!lane_any(pending != 0)) {

@@ -41,7 +41,7 @@ INLINE uint count_candidates(const world* w, const sight* look, uint* some) {
 STAGE bool covers_packet(const world* w, const sight* look, uint id) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_view* view = look->view;
-  if (is_mesh(instance) || look->is_mirrored || view->is_distorted) {
+  if (is_mesh(instance) || USES(WIREFRAME) || look->is_mirrored || view->is_distorted) {
     return false;
   }
   int part = -1;

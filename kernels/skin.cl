@@ -1,6 +1,7 @@
 // Gives each environment its own world-space copy of the meshes that follow several bodies, and
 // refits their trees. The items of a work group share the work on one mesh.
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
 #define FOR_SHARE(i, first, end) \
   for (uint i = (first) + get_local_id(0); i < (end); i += get_local_size(0))
 

@@ -1,43 +1,12 @@
 // Casts a packet of rays at the instances that a sieve lets through.
 
-typedef struct {
-  lanef t;
-  lanei instance;  // -1: nothing
-  lanei part;      // a mesh's triangle, or as in span
-} hit;
-
-// At equal depth the later instance shows. The slack keeps rounding from deciding that.
-#define DEPTH_SLACK 1.000002f
-
-INLINE hit no_hit(lanef t_max) { return (hit){t_max, -1, 0}; }
-
-// Makes *nearest the hit on an instance, in the lanes where that is within [t_min, nearest->t].
-STAGE void hit_instance(const world* w, uint id, const ray* r, lanef t_min, hit* nearest) {
-  global const mjcl_instance* instance = instance_of(w, id);
-  const bool two_sided = instance->flags & MJCL_GEOM_TWO_SIDED;
-  const ray own = ray_in_instance(instance, *r);
-  lanef t = nearest->t * DEPTH_SLACK;
-  lanei part;
-  lanem is_nearer;
-  if (is_mesh(instance)) {
-    is_nearer = hits_mesh(mesh_of(w, instance), ray_scaled(own, read3(instance->inverse_size)),
-                          two_sided, false, t_min, &t, &part);
+INLINE void hit_shown(const world* w, const sight* look, uint id, const ray* r, lanef t_min,
+                      hit* nearest) {
+  if (USES(WIREFRAME)) {
+    hit_wires(w, look, id, r, t_min, nearest);
   } else {
-    span s = primitive_span(instance, own);
-    if (two_sided) {
-      lanef either_t = s.enter;
-      lanei either_part = s.part;
-      take_back_faces(instance, r, t_min, &either_t, &either_part);
-      s.enter = either_t;
-      s.part = either_part;
-    }
-    is_nearer = s.crosses & (s.enter >= t_min) & (s.enter <= t);
-    t = s.enter;
-    part = s.part;
+    hit_instance(w, id, r, t_min, nearest);
   }
-  nearest->t = is_nearer ? t : nearest->t;
-  nearest->part = is_nearer ? part : nearest->part;
-  nearest->instance = is_nearer ? (lanei)id : nearest->instance;
 }
 
 // Which instances of a sieve a trace is for.
@@ -55,7 +24,7 @@ INLINE void trace(const world* w, const sight* look, selection which, const ray*
   for (uint word = 0; word < w->job->word_count; word++) {
     FOR_BITS(id, word, selected_bits(look->sieves + word, look->area, which)) {
       if (lane_any(nearest->t >= look->bounds[id].near_m)) {
-        hit_instance(w, id, r, t_min, nearest);
+        hit_shown(w, look, id, r, t_min, nearest);
       }
     }
   }

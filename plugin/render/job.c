@@ -131,6 +131,7 @@ mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl
                               .look = renderer->look}};
   plan->row_bytes =
       renderer->bodies.count * 7 * sizeof(float) + batch->extra_geom_count * sizeof(mjcl_geom) + 1;
+  plan->features = renderer->look.flags & MJCL_LOOK_WIREFRAME ? MJCL_FEATURE_WIREFRAME : 0;
   MJCL_TRY(stage_shared(renderer, plan, error));
 
   size_t skinned_bytes = 0;

@@ -10,6 +10,7 @@
 #include "status.h"
 
 #define DEFAULT_FOVY_RAD 0.78539816339744831
+enum { DEFAULT_WIRE_SLICES = 28, DEFAULT_WIRE_STACKS = 16 };
 
 mjcl_status mjcl_renderer_create(const mjcl_device_desc* device, mjcl_renderer** renderer_out,
                                  mjcl_error* error) {
@@ -79,8 +80,8 @@ static mjcl_light light_with_defaults(mjcl_light light, const mjcl_look* look) {
   if (light.attenuation[0] == 0 && light.attenuation[1] == 0 && light.attenuation[2] == 0) {
     light.attenuation[0] = 1;
   }
-  light.casts_shadow =
-      light.casts_shadow && light.kind != MJCL_LIGHT_HEAD && !(look->flags & MJCL_LOOK_NO_SHADOWS);
+  light.casts_shadow = light.casts_shadow && light.kind != MJCL_LIGHT_HEAD &&
+                       !(look->flags & (MJCL_LOOK_NO_SHADOWS | MJCL_LOOK_WIREFRAME));
   if (light.kind == MJCL_LIGHT_POINT) {
     light.shadow_window = 0;  // it has no axis for one
   }
@@ -95,6 +96,14 @@ static mjcl_camera camera_with_defaults(mjcl_camera camera) {
   camera.near_m = camera.near_m != 0 ? camera.near_m : MJCL_DEFAULT_NEAR_M;
   camera.far_m = camera.far_m != 0 ? camera.far_m : MJCL_DEFAULT_FAR_M;
   return camera;
+}
+
+static mjcl_look look_with_defaults(mjcl_look look) {
+  look.samples = look.samples ? look.samples : 1;
+  look.wire_width_px = look.wire_width_px > 0 ? look.wire_width_px : 1;
+  look.wire_slices = look.wire_slices ? look.wire_slices : DEFAULT_WIRE_SLICES;
+  look.wire_stacks = look.wire_stacks ? look.wire_stacks : DEFAULT_WIRE_STACKS;
+  return look;
 }
 
 mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* scene,
@@ -123,8 +132,7 @@ mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* s
     renderer->cameras.items[i] = camera_with_defaults(scene->cameras[i]);
     renderer->pixel_count += (size_t)scene->cameras[i].width_px * scene->cameras[i].height_px;
   }
-  renderer->look = scene->look;
-  renderer->look.samples = scene->look.samples ? scene->look.samples : 1;
+  renderer->look = look_with_defaults(scene->look);
   return MJCL_OK;
 }
 

@@ -88,6 +88,7 @@ typedef struct mjcl_device_desc {
 //------------------------------------------------------------------------------------------ assets
 
 // Makes a mesh follow bodies: a vertex is the weighted sum of its influences' world positions.
+// A render that draws it with too few bodies is refused.
 typedef struct mjcl_skin {
   const uint32_t* first_influence;  // (vertex_count + 1): vertex v has those from [v] up to [v + 1]
   const mjcl_influence* influences;

@@ -155,7 +155,8 @@ typedef enum mjcl_look_flag {
       1 << 2,              // light every pixel, and not the corners of cells and triangles
   MJCL_LOOK_SKY = 1 << 3,  // sky_texture is the background
   MJCL_LOOK_FOG = 1 << 4,
-  MJCL_LOOK_ADDITIVE = 1 << 5,  // transparent geoms add their colour and hide nothing
+  MJCL_LOOK_ADDITIVE = 1 << 5,   // transparent geoms add their colour and hide nothing
+  MJCL_LOOK_WIREFRAME = 1 << 6,  // only the edges of triangles and cells; no shadows
 } mjcl_look_flag;
 
 // What holds for the whole picture.
@@ -173,6 +174,9 @@ typedef struct mjcl_look {
   float fog_start_m;
   float fog_end_m;
   float fog_color[3];
+  float wire_width_px;   // default 1
+  uint32_t wire_slices;  // round a curved shape; default 28
+  uint32_t wire_stacks;  // along it; default 16
 } mjcl_look;
 
 // A camera as it was when a frame was taken, in OpenCV's convention: x right, y down, z forward,

@@ -20,13 +20,16 @@ if(MJCL_TESTS)
   enable_testing()
 endif()
 
-# The library needs no MuJoCo. The programs and the tests do.
+# The library needs no MuJoCo. The engine plugin, the programs and the tests do.
 if(MJCL_TESTS OR (SKBUILD AND MJCL_PROGRAM))
   find_package(MuJoCo 3.3.0 REQUIRED)
 else()
   find_package(MuJoCo 3.3.0)
 endif()
 
+if(MuJoCo_FOUND)
+  add_subdirectory(adapters/mujoco/engine)
+endif()
 if(MuJoCo_FOUND AND MJCL_PROGRAM)
   add_subdirectory(adapters/cli)
 endif()

@@ -1,0 +1,29 @@
+# libmjcl_plugin: the engine plugin and the render callback. It takes MuJoCo's headers, and finds
+# its library at run time.
+
+add_library(mjcl_plugin SHARED callback.c config.c host.c plugin.c sensor.c shared_scene.c
+                               snapshot.c spec.c)
+add_library(mjcl::mjcl_plugin ALIAS mjcl_plugin)
+target_include_directories(mjcl_plugin PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
+target_include_directories(mjcl_plugin SYSTEM PRIVATE "${MuJoCo_INCLUDE_DIR}")
+# MJ_STATIC keeps the stand-ins in host.c out of the exported symbols.
+target_compile_definitions(mjcl_plugin PRIVATE _GNU_SOURCE MJ_STATIC
+                                               MJCL_MUJOCO_VERSION="${MuJoCo_VERSION}")
+target_link_libraries(mjcl_plugin PUBLIC mjcl PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+# MuJoCo cannot unregister a plugin, so the library must never be unloaded.
+target_link_options(mjcl_plugin PRIVATE LINKER:-z,nodelete)
+if(NOT MJCL_SANITIZE)
+  target_link_options(mjcl_plugin PRIVATE LINKER:--no-undefined)
+endif()
+set_target_properties(mjcl_plugin PROPERTIES INSTALL_RPATH "$ORIGIN"
+                                             LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(SKBUILD)
+  install(TARGETS mjcl_plugin LIBRARY DESTINATION mjcl/lib)
+else()
+  install(TARGETS mjcl_plugin EXPORT mjcl)
+endif()
+if(MJCL_PYTHON AND NOT SKBUILD)
+  file(CREATE_LINK ../../../libmjcl_plugin.so
+       "${PROJECT_BINARY_DIR}/python/mjcl/lib/libmjcl_plugin.so" SYMBOLIC)
+endif()

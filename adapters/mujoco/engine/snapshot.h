@@ -1,0 +1,35 @@
+// What a renderer reads from each mjData of a batch, kept while the environments step on.
+#ifndef MJCL_ENGINE_SNAPSHOT_H_
+#define MJCL_ENGINE_SNAPSHOT_H_
+
+#include "host.h"
+
+// A view reaches an mjData's arrays only through mjcl_data_offsets, so these are all that it reads.
+enum { MJCL_SNAPSHOT_ARRAYS = sizeof(mjcl_data_offsets) / sizeof(size_t) };
+
+typedef struct mjcl_snapshot_layout {
+  struct {
+    size_t pointer_offset;  // in an mjData
+    size_t size_bytes;
+    size_t row_offset;
+  } arrays[MJCL_SNAPSHOT_ARRAYS];
+  size_t row_bytes;  // of one environment
+  size_t env_count;
+} mjcl_snapshot_layout;
+
+typedef struct mjcl_snapshot {
+  const mjcl_snapshot_layout* layout;
+  const void** datas;  // (env_count) stand-ins for mjcl_mujoco_states.datas
+  char* stand_ins;
+  char* rows;
+} mjcl_snapshot;
+
+mjcl_snapshot_layout mjcl_snapshot_layout_for(const mjModel* model, size_t env_count);
+
+// `layout` must outlive it. NULL if there is no memory.
+mjcl_snapshot* mjcl_snapshot_create(const mjcl_snapshot_layout* layout);
+void mjcl_snapshot_destroy(mjcl_snapshot* snapshot);
+
+void mjcl_snapshot_store(mjcl_snapshot* snapshot, size_t env, const mjData* data);
+
+#endif  // MJCL_ENGINE_SNAPSHOT_H_

@@ -47,11 +47,15 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
     free(renderer->mesh_ids[kind].items);
   }
   free(renderer->has_texture.items);
+  mjcl_deformables_free(&renderer->deformables);
   free(renderer->bodies.items);
   free(renderer->geoms.items);
   free(renderer->lights.items);
   free(renderer->cameras.items);
+  free(renderer->figures.all.items);
   free(renderer->poses.items);
+  free(renderer->figure_geoms.items);
+  free(renderer->figure_geom_counts.items);
   free(renderer->scratch_datas.items);
   free(renderer->warnings.items);
   free(renderer);

@@ -2,10 +2,13 @@
 #ifndef MJCL_MUJOCO_ADAPTER_H_
 #define MJCL_MUJOCO_ADAPTER_H_
 
+#include "adapters/mujoco/deformable.h"
+#include "adapters/mujoco/figures.h"
 #include "adapters/mujoco/model.h"
 #include "list.h"
 
-#define MJCL_RADIANS_PER_DEGREE (3.14159265358979323846 / 180)
+#define MJCL_PI 3.14159265358979323846
+#define MJCL_RADIANS_PER_DEGREE (MJCL_PI / 180)
 
 // mjcl_mujoco_desc with its defaults filled in, its names resolved and its arrays copied.
 typedef struct mjcl_options {
@@ -36,15 +39,19 @@ struct mjcl_mujoco {
   MJCL_LIST(uint32_t) mesh_ids[MJCL_MESH_KINDS];  // the core's id + 1; 0: not set yet
   uint32_t mesh_count;
   MJCL_LIST(bool) has_texture;
+  mjcl_deformables deformables;
 
   // Imported again at each render.
   MJCL_LIST(mjcl_body) bodies;
   MJCL_LIST(mjcl_geom) geoms;
   MJCL_LIST(mjcl_light) lights;
   MJCL_LIST(mjcl_camera) cameras;
+  mjcl_figures figures;
   mjcl_scene scene;
 
-  MJCL_LIST(float) poses;          // of the environments being rendered
+  MJCL_LIST(float) poses;             // of the environments being rendered
+  MJCL_LIST(mjcl_geom) figure_geoms;  // likewise
+  MJCL_LIST(size_t) figure_geom_counts;
   MJCL_LIST(void*) scratch_datas;  // an mjData for each thread that has done kinematics
 
   MJCL_LIST(mjcl_warning) warnings;
@@ -77,6 +84,12 @@ typedef struct mjcl_texture_use {
 mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t material_id,
                                       const float own_rgba[4], mjcl_material* material);
 
+// The same for what always counts as moving, and so fades under MJCL_SHOW_TRANSPARENT.
+mjcl_texture_use mjcl_import_moving_material(const mjcl_mujoco* adapter, int64_t material_id,
+                                             const mjcl_array* own_rgbas, int64_t row,
+                                             mjcl_material* material);
+bool mjcl_is_default_rgba(const float rgba[4]);
+
 // For a geom whose shape is set. `size` is that of its mjvGeom.
 mjcl_status mjcl_import_mapping(mjcl_mujoco* adapter, mjcl_texture_use use, const float size[3],
                                 bool has_texcoords, mjcl_geom* geom, mjcl_error* error);
@@ -93,6 +106,10 @@ typedef struct mjcl_shape_source {
 mjcl_status mjcl_import_shape(mjcl_mujoco* adapter, const mjcl_shape_source* source,
                               mjcl_texture_use use, mjcl_geom* geom, mjcl_error* error);
 bool mjcl_is_group_shown(const uint8_t groups[6], int64_t group);
+// MJCL_GEOM_FOREGROUND if any of `count` bodies, listed from `first` on, is foreground; else 0.
+uint32_t mjcl_foreground_flag(const mjcl_mujoco* adapter, const mjcl_array* bodies, int64_t first,
+                              int64_t count);
+mjcl_status mjcl_append_geom(mjcl_mujoco* adapter, const mjcl_geom* geom, mjcl_error* error);
 mjcl_status mjcl_import_geoms(mjcl_mujoco* adapter, mjcl_error* error);
 
 // cameras.c

@@ -60,6 +60,26 @@ bool mjcl_is_group_shown(const uint8_t groups[6], int64_t group) {
   return groups[group < 0 ? 0 : group > 5 ? 5 : group];
 }
 
+uint32_t mjcl_foreground_flag(const mjcl_mujoco* adapter, const mjcl_array* bodies, int64_t first,
+                              int64_t count) {
+  for (int64_t i = first; i < first + count; i++) {
+    const uint64_t body = (uint64_t)mjcl_int(bodies, i);
+    if (body < adapter->options.is_foreground.count && adapter->options.is_foreground.items[body]) {
+      return MJCL_GEOM_FOREGROUND;
+    }
+  }
+  return 0;
+}
+
+mjcl_status mjcl_append_geom(mjcl_mujoco* adapter, const mjcl_geom* geom, mjcl_error* error) {
+  mjcl_geom* added = MJCL_LIST_ADD(&adapter->geoms);
+  if (!added) {
+    return MJCL_NO_MEMORY("the geoms");
+  }
+  *added = *geom;
+  return MJCL_OK;
+}
+
 // The arrays that geoms and sites both have.
 typedef struct {
   int32_t object_type;
@@ -114,19 +134,10 @@ static mjcl_status import_object(mjcl_mujoco* adapter, const family* f, int64_t 
       !mjcl_int(&m->geom_castshadow, id)) {
     geom.flags |= MJCL_GEOM_NO_SHADOW;
   }
-  if (geom.body < adapter->options.is_foreground.count &&
-      adapter->options.is_foreground.items[body]) {
-    geom.flags |= MJCL_GEOM_FOREGROUND;
-  }
+  geom.flags |= mjcl_foreground_flag(adapter, f->body, id, 1);
   const mjcl_shape_source source = read_shape(adapter, f, id);
   MJCL_TRY(mjcl_import_shape(adapter, &source, use, &geom, error));
-
-  mjcl_geom* added = MJCL_LIST_ADD(&adapter->geoms);
-  if (!added) {
-    return MJCL_NO_MEMORY("the geoms");
-  }
-  *added = geom;
-  return MJCL_OK;
+  return mjcl_append_geom(adapter, &geom, error);
 }
 
 mjcl_status mjcl_import_geoms(mjcl_mujoco* adapter, mjcl_error* error) {

@@ -6,6 +6,10 @@
 
 enum { TEXTURE_ROLES = 10, ROLE_RGB = 1 };
 
+bool mjcl_is_default_rgba(const float rgba[4]) {
+  return rgba[0] == 0.5f && rgba[1] == 0.5f && rgba[2] == 0.5f && rgba[3] == 1.0f;
+}
+
 mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t material_id,
                                       const float own_rgba[4], mjcl_material* material) {
   const mjcl_model* m = &adapter->model;
@@ -16,7 +20,7 @@ mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t materi
   }
 
   // An object's own colour wins, unless it is MuJoCo's default.
-  if (own_rgba[0] == 0.5f && own_rgba[1] == 0.5f && own_rgba[2] == 0.5f && own_rgba[3] == 1.0f) {
+  if (mjcl_is_default_rgba(own_rgba)) {
     mjcl_floats(&m->mat_rgba, material_id, 4, material->rgba);
   }
   material->emission = mjcl_float(&m->mat_emission, material_id);
@@ -29,6 +33,18 @@ mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t materi
           shows_textures ? mjcl_int(&m->mat_texid, material_id * TEXTURE_ROLES + ROLE_RGB) : -1,
       .is_uniform = mjcl_int(&m->mat_texuniform, material_id)};
   mjcl_floats(&m->mat_texrepeat, material_id, 2, use.repeat);
+  return use;
+}
+
+mjcl_texture_use mjcl_import_moving_material(const mjcl_mujoco* adapter, int64_t material_id,
+                                             const mjcl_array* own_rgbas, int64_t row,
+                                             mjcl_material* material) {
+  float rgba[4];
+  mjcl_floats(own_rgbas, row, 4, rgba);
+  const mjcl_texture_use use = mjcl_import_material(adapter, material_id, rgba, material);
+  if (adapter->options.shown.show & MJCL_SHOW_TRANSPARENT) {
+    material->rgba[3] *= mjcl_float(&adapter->model.map_alpha, 0);
+  }
   return use;
 }
 

@@ -33,6 +33,32 @@
   NEED(tex_adr) NEED(tex_data)                                                                     \
   NEED(mat_texid) NEED(mat_texuniform) NEED(mat_texrepeat) NEED(mat_emission) NEED(mat_specular)   \
   NEED(mat_shininess) NEED(mat_reflectance) NEED(mat_rgba)                                         \
+  NEED(skin_faceadr) NEED(skin_face) NEED(skin_texcoordadr) NEED(skin_texcoord)                    \
+  MEMBER(numslices, "vis.quality.numslices") MEMBER(numstacks, "vis.quality.numstacks")            \
+  MEMBER(linewidth, "vis.global.linewidth")                                                        \
+  NEED(flex_dim) NEED(flex_matid) NEED(flex_group) NEED(flex_interp) NEED(flex_nodeadr)            \
+  NEED(flex_nodenum) NEED(flex_vertadr) NEED(flex_vertnum) NEED(flex_edgeadr) NEED(flex_edgenum)   \
+  NEED(flex_elemadr) NEED(flex_elemnum) NEED(flex_elemdataadr) NEED(flex_shellnum)                 \
+  NEED(flex_shelldataadr) NEED(flex_texcoordadr) NEED(flex_nodebodyid) NEED(flex_vertbodyid)       \
+  NEED(flex_edge) NEED(flex_elem) MAYBE(flex_elemtexcoord) NEED(flex_elemlayer) NEED(flex_shell)   \
+  NEED(flex_vert) NEED(flex_node) NEED(flex_radius) NEED(flex_flatskin) NEED(flex_rgba)            \
+  NEED(flex_texcoord)                                                                              \
+  NEED(skin_matid) NEED(skin_group) NEED(skin_rgba) NEED(skin_inflate) NEED(skin_vertadr)          \
+  NEED(skin_vertnum) NEED(skin_facenum) NEED(skin_boneadr) NEED(skin_bonenum) NEED(skin_vert)      \
+  NEED(skin_bonevertadr) NEED(skin_bonevertnum) NEED(skin_bonebindpos) NEED(skin_bonebindquat)     \
+  NEED(skin_bonebodyid) NEED(skin_bonevertid) NEED(skin_bonevertweight)                            \
+  NEED(tendon_adr) NEED(tendon_num) NEED(tendon_matid) NEED(tendon_group) NEED(tendon_limited)     \
+  NEED(tendon_width) NEED(tendon_solimp_lim) NEED(tendon_range) NEED(tendon_margin)                \
+  NEED(tendon_stiffness) MAYBE(tendon_stiffnesspoly) NEED(tendon_damping)                          \
+  MAYBE(tendon_dampingpoly) NEED(tendon_frictionloss) NEED(tendon_lengthspring)                    \
+  MAYBE(tendon_plasticadr) NEED(tendon_rgba) NEED(wrap_type) NEED(wrap_objid) NEED(wrap_prm)       \
+  MAYBE(wrap_capstan)                                                                              \
+  NEED(actuator_trntype) NEED(actuator_trnid) NEED(actuator_cranklength) NEED(body_plugin)         \
+  NEED(sensor_plugin) NEED(sensor_objtype)                                                         \
+  MEMBER(gravity, "opt.gravity") MEMBER(disableflags, "opt.disableflags")                          \
+  MEMBER(meansize, "stat.meansize") MEMBER(scale_slidercrank, "vis.scale.slidercrank")             \
+  MEMBER(rgba_slidercrank, "vis.rgba.slidercrank")                                                 \
+  MEMBER(rgba_crankbroken, "vis.rgba.crankbroken") MEMBER(rgba_constraint, "vis.rgba.constraint")  \
   MEMBER(extent, "stat.extent") MEMBER(center, "stat.center")                                      \
   MEMBER(free_fovy, "vis.global.fovy") MEMBER(free_orthographic, "vis.global.orthographic")        \
   MEMBER(free_azimuth, "vis.global.azimuth") MEMBER(free_elevation, "vis.global.elevation")        \
@@ -63,8 +89,11 @@ mjcl_status mjcl_model_bind(mjcl_model* model, const mjcl_model_view* view, mjcl
 // The releases that changed a picture, as mj_version() numbers them.
 enum {
   MJCL_MUJOCO_3_3 = 330,
+  MJCL_MUJOCO_3_3_6 = 336,
+  MJCL_MUJOCO_3_3_7 = 337,
   MJCL_MUJOCO_3_6 = 3006000,
   MJCL_MUJOCO_3_12 = 3012000,
+  MJCL_MUJOCO_3_15 = 3015000,
   MJCL_MUJOCO_4_1 = 4001000,
 };
 
@@ -80,9 +109,20 @@ enum {
   MJ_MESH,
   MJ_SDF,
 };
-enum { MJ_OBJECT_GEOM = 5, MJ_OBJECT_SITE = 6 };
+enum {
+  MJ_OBJECT_GEOM = 5,
+  MJ_OBJECT_SITE = 6,
+  MJ_OBJECT_FLEX = 9,
+  MJ_OBJECT_SKIN = 11,
+  MJ_OBJECT_TENDON = 18,
+  MJ_OBJECT_ACTUATOR = 19,
+};
+enum { MJ_WRAP_JOINT = 1, MJ_WRAP_PULLEY, MJ_WRAP_SITE, MJ_WRAP_SPOOL = 6 };
 enum { MJ_LIGHT_SPOT, MJ_LIGHT_DIRECTIONAL, MJ_LIGHT_POINT };
 enum { MJ_TEXTURE_2D, MJ_TEXTURE_CUBE, MJ_TEXTURE_SKYBOX };
+
+// Of an mjvGeom that was given no size. It scales a uniform texture on a skin or a flex.
+#define MJ_UNSET_SIZE 0.1f
 
 // An index past the end reads as 0, so a model that was edited badly cannot lead out of bounds.
 static inline int64_t mjcl_int(const mjcl_array* array, int64_t index) {

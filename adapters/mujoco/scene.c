@@ -61,13 +61,44 @@ mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* 
   return MJCL_OK;
 }
 
+// Plugins draw through a callback that takes an mjvScene. Of MuJoCo's own, these two kinds have one
+// that acts by default.
+static mjcl_status warn_of_plugins(mjcl_mujoco* adapter, mjcl_error* error) {
+  const mjcl_model* m = &adapter->model;
+  bool is_on_body = false, is_on_site = false;
+  for (int64_t body = 0; (size_t)body < m->body_plugin.count; body++) {
+    is_on_body |= mjcl_int(&m->body_plugin, body) >= 0;
+  }
+  for (int64_t sensor = 0; (size_t)sensor < m->sensor_plugin.count; sensor++) {
+    is_on_site |= mjcl_int(&m->sensor_plugin, sensor) >= 0 &&
+                  mjcl_int(&m->sensor_objtype, sensor) == MJ_OBJECT_SITE;
+  }
+  return is_on_body || is_on_site
+             ? mjcl_warn(adapter, error, "what a plugin draws by itself, such as %s, is left out",
+                         is_on_site ? "the cells of a touch grid" : "the stress in a cable")
+             : MJCL_OK;
+}
+
+// In MuJoCo's order, which decides what shows at equal depth.
+static mjcl_status import_objects(mjcl_mujoco* adapter, mjcl_error* error) {
+  adapter->geoms.count = 0;
+  adapter->figures.all.count = 0;
+  adapter->figures.most_geoms = 0;
+  adapter->figures.wrapping_tendon = -1;
+  MJCL_TRY(warn_of_plugins(adapter, error));
+  MJCL_TRY(mjcl_import_flexes(adapter, error));
+  MJCL_TRY(mjcl_import_skins(adapter, error));
+  MJCL_TRY(mjcl_import_geoms(adapter, error));
+  MJCL_TRY(mjcl_import_tendons(adapter, error));
+  return mjcl_import_rods(adapter, error);
+}
+
 mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error) {
   mjcl_scene* scene = &adapter->scene;
   *scene = (mjcl_scene){0};
-  adapter->geoms.count = 0;
   MJCL_TRY(mjcl_import_cameras(adapter, error));
   MJCL_TRY(import_bodies(adapter, error));
-  MJCL_TRY(mjcl_import_geoms(adapter, error));
+  MJCL_TRY(import_objects(adapter, error));
   MJCL_TRY(mjcl_import_lights(adapter, error));
   MJCL_TRY(mjcl_import_look(adapter, &scene->look, error));
   scene->body_count = (uint32_t)adapter->bodies.count;

@@ -1,4 +1,4 @@
-// From the three kinds of state to body poses, and on to the core.
+// From the three kinds of state to body poses and figures, and on to the core.
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,8 +10,8 @@ enum {
   // A batch is gathered in parts of this size, so that its length costs no memory.
   PART_BYTES = 8 << 20,
   MAX_THREADS = 32,
-  // Below this much kinematics, starting a thread costs more than it saves.
-  BODIES_PER_THREAD = 2048,
+  // Below this many bodies to pose and geoms to make, a thread costs more than it saves.
+  WORK_PER_THREAD = 2048,
 };
 
 // Some environments of a batch, on their way into the arrays that the core takes.
@@ -21,6 +21,8 @@ typedef struct {
   size_t first, count;  // among the environments that are rendered
   float* pos;
   float* quat;
+  mjcl_geom* geoms;  // (count x most_geoms) of the figures
+  size_t* geom_counts;
   void* scratch_data;
 } part;
 
@@ -36,8 +38,14 @@ static size_t mocap_count(const mjcl_model* m) {
   return count;
 }
 
-// Until its first mj_kinematics, all the quaternions of an mjData are zero.
-static bool has_poses(const mjcl_model* m, const void* data) {
+// Until its first mj_kinematics, all the quaternions of an mjData are zero. Until its first
+// mj_tendon, it has no wrap points.
+static bool has_poses(const mjcl_mujoco* adapter, const void* data) {
+  const mjcl_model* m = &adapter->model;
+  const int64_t tendon = adapter->figures.wrapping_tendon;
+  if (tendon >= 0 && ((const int*)MJCL_DATA(m, data, ten_wrapnum))[tendon] == 0) {
+    return false;
+  }
   const double* last = (const double*)MJCL_DATA(m, data, xquat) + 4 * (m->body_parentid.count - 1);
   return last[0] != 0 || last[1] != 0 || last[2] != 0 || last[3] != 0;
 }
@@ -73,7 +81,7 @@ static const void* posed_data(const part* p, size_t index, size_t mocaps) {
     return p->scratch_data;
   }
   const void* data = states->datas[index];
-  if (has_poses(m, data)) {
+  if (has_poses(p->adapter, data)) {
     return data;
   }
   run_kinematics(m, p->scratch_data, MJCL_DATA(m, data, qpos), MJCL_DATA(m, data, mocap_pos),
@@ -87,6 +95,35 @@ static void narrow(const double* from, size_t count, float* to) {
   }
 }
 
+static bool are_finite(const float* values, size_t count) {
+  bool are = true;
+  for (size_t i = 0; i < count; i++) {
+    are &= isfinite(values[i]) != 0;
+  }
+  return are;
+}
+
+// Returns how many geoms they have. `data` is NULL for a state that is only poses.
+static size_t draw_figures(const part* p, size_t row, const void* data) {
+  const mjcl_model* m = &p->adapter->model;
+  const size_t pos_floats = 3 * m->body_parentid.count, quat_floats = 4 * m->body_parentid.count;
+  const float *pos = p->pos + row * pos_floats, *quat = p->quat + row * quat_floats;
+  // The core draws nothing of such an environment, and MuJoCo should not be given it to wrap.
+  if (!are_finite(pos, pos_floats) || !are_finite(quat, quat_floats)) {
+    return 0;
+  }
+  if (data && data == p->scratch_data && p->adapter->figures.wrapping_tendon >= 0) {
+    m->engine.mj_comPos(m->engine.model, p->scratch_data);
+    m->engine.mj_tendon(m->engine.model, p->scratch_data);
+  }
+  mjcl_sketch sketch = {.adapter = p->adapter,
+                        .poses = {MJCL_REALS(pos, pos_floats), MJCL_REALS(quat, quat_floats)},
+                        .data = data,
+                        .geoms = p->geoms + row * p->adapter->figures.most_geoms};
+  mjcl_draw_figures(&sketch);
+  return sketch.count;
+}
+
 static void* gather(void* context) {
   const part* p = context;
   const mjcl_model* m = &p->adapter->model;
@@ -96,28 +133,36 @@ static void* gather(void* context) {
     const size_t index = state_index(p->states, p->first + row);
     float* pos = p->pos + row * pos_floats;
     float* quat = p->quat + row * quat_floats;
+    const void* data = NULL;
     if (p->states->xpos) {
       memcpy(pos, p->states->xpos + index * pos_floats, pos_floats * sizeof *pos);
       memcpy(quat, p->states->xquat + index * quat_floats, quat_floats * sizeof *quat);
     } else {
-      const void* data = posed_data(p, index, mocaps);
+      data = posed_data(p, index, mocaps);
       narrow(MJCL_DATA(m, data, xpos), pos_floats, pos);
       narrow(MJCL_DATA(m, data, xquat), quat_floats, quat);
+    }
+    if (p->geoms) {
+      p->geom_counts[row] = draw_figures(p, row, data);
     }
   }
   return NULL;
 }
 
-// How many threads should do kinematics; 0 if there is none to do.
-static size_t kinematics_threads(const part* p) {
-  const mjcl_model* m = &p->adapter->model;
+static size_t unposed_count(const part* p) {
   size_t unposed = p->states->qpos ? p->count : 0;
   for (size_t row = 0; p->states->datas && row < p->count; row++) {
-    unposed += !has_poses(m, p->states->datas[state_index(p->states, p->first + row)]);
+    unposed += !has_poses(p->adapter, p->states->datas[state_index(p->states, p->first + row)]);
   }
-  size_t threads = unposed * m->body_parentid.count / BODIES_PER_THREAD;
+  return unposed;
+}
+
+static size_t thread_count(const part* p, size_t unposed) {
+  const size_t work =
+      unposed * p->adapter->bodies.count + p->count * p->adapter->figures.most_geoms;
+  size_t threads = work / WORK_PER_THREAD < p->count ? work / WORK_PER_THREAD : p->count;
   if (threads <= 1) {
-    return unposed > 0;
+    return 1;
   }
   const long cores = sysconf(_SC_NPROCESSORS_ONLN);
   threads = cores > 0 && threads > (size_t)cores ? (size_t)cores : threads;
@@ -126,8 +171,8 @@ static size_t kinematics_threads(const part* p) {
 
 static mjcl_status gather_on_threads(mjcl_mujoco* adapter, const part* whole, mjcl_error* error) {
   const mjcl_model* m = &adapter->model;
-  const size_t needed = kinematics_threads(whole);
-  while (adapter->scratch_datas.count < needed) {
+  const size_t unposed = unposed_count(whole), count = thread_count(whole, unposed);
+  while (unposed > 0 && adapter->scratch_datas.count < count) {
     void* data = m->engine.mj_makeData(m->engine.model);
     void** added = data ? MJCL_LIST_ADD(&adapter->scratch_datas) : NULL;
     if (!added) {
@@ -137,7 +182,6 @@ static mjcl_status gather_on_threads(mjcl_mujoco* adapter, const part* whole, mj
     *added = data;
   }
 
-  const size_t count = needed > 0 ? needed : 1;
   part shares[MAX_THREADS];
   pthread_t threads[MAX_THREADS];
   bool is_started[MAX_THREADS];
@@ -148,7 +192,11 @@ static mjcl_status gather_on_threads(mjcl_mujoco* adapter, const part* whole, mj
     shares[i].count = whole->count * (i + 1) / count - row;
     shares[i].pos += row * 3 * m->body_parentid.count;
     shares[i].quat += row * 4 * m->body_parentid.count;
-    shares[i].scratch_data = needed > 0 ? adapter->scratch_datas.items[i] : NULL;
+    if (whole->geoms) {
+      shares[i].geoms += row * adapter->figures.most_geoms;
+      shares[i].geom_counts += row;
+    }
+    shares[i].scratch_data = unposed > 0 ? adapter->scratch_datas.items[i] : NULL;
     is_started[i] = i > 0 && pthread_create(&threads[i], NULL, gather, &shares[i]) == 0;
   }
   for (size_t i = 0; i < count; i++) {
@@ -159,6 +207,48 @@ static mjcl_status gather_on_threads(mjcl_mujoco* adapter, const part* whole, mj
     }
   }
   return MJCL_OK;
+}
+
+// Most curves take far fewer geoms than they might, so the rows are cut to the longest, whose
+// length is returned.
+static uint32_t pack_figures(const part* p) {
+  size_t longest = 0;
+  for (size_t row = 0; row < p->count; row++) {
+    longest = p->geom_counts[row] > longest ? p->geom_counts[row] : longest;
+  }
+  for (size_t row = 0; row < p->count; row++) {
+    mjcl_geom* packed = p->geoms + row * longest;
+    const size_t used = p->geom_counts[row];
+    memmove(packed, p->geoms + row * p->adapter->figures.most_geoms, used * sizeof *packed);
+    memset(packed + used, 0, (longest - used) * sizeof *packed);
+  }
+  return (uint32_t)longest;
+}
+
+static mjcl_status render_part(mjcl_mujoco* adapter, part p, const mjcl_frames* frames,
+                               mjcl_error* error) {
+  const size_t body_count = adapter->bodies.count, most_geoms = adapter->figures.most_geoms;
+  if (!MJCL_LIST_RESIZE(&adapter->poses, p.count * 7 * body_count)) {
+    return MJCL_NO_MEMORY("the poses");
+  }
+  p.pos = adapter->poses.items;
+  p.quat = p.pos + p.count * 3 * body_count;
+  if (most_geoms > 0) {
+    if (!MJCL_LIST_RESIZE(&adapter->figure_geoms, p.count * most_geoms) ||
+        !MJCL_LIST_RESIZE(&adapter->figure_geom_counts, p.count)) {
+      return MJCL_NO_MEMORY("the tendons");
+    }
+    p.geoms = adapter->figure_geoms.items;
+    p.geom_counts = adapter->figure_geom_counts.items;
+  }
+  MJCL_TRY(gather_on_threads(adapter, &p, error));
+  const mjcl_batch batch = {.env_count = p.count,
+                            .body_pos = p.pos,
+                            .body_quat = p.quat,
+                            .extra_geoms = p.geoms,
+                            .extra_geom_count = p.geoms ? pack_figures(&p) : 0};
+  const mjcl_frames rest = mjcl_frames_skip(adapter->core, frames, p.first);
+  return mjcl_render(adapter->core, &batch, &rest, error);
 }
 
 static mjcl_status check_states(const mjcl_mujoco_states* states, mjcl_error* error) {
@@ -186,26 +276,23 @@ mjcl_status mjcl_mujoco_render_states(mjcl_mujoco* renderer, const mjcl_mujoco_s
   MJCL_REQUIRE(renderer && states && frames, "the renderer, the states or the frames are NULL");
   MJCL_TRY(check_states(states, error));
   MJCL_TRY(mjcl_import_scene(renderer, error));
+  if (states->xpos && renderer->figures.wrapping_tendon >= 0) {
+    MJCL_TRY(
+        mjcl_warn(renderer, error,
+                  "xpos and xquat hold no wrap points, so a tendon that wraps around a geom is "
+                  "drawn straight between its sites; render from mjData or qpos to wrap it"));
+  }
 
-  const size_t body_count = renderer->bodies.count;
+  const size_t env_bytes =
+      7 * sizeof(float) * renderer->bodies.count + sizeof(mjcl_geom) * renderer->figures.most_geoms;
   const size_t total = states->selected ? states->selected_count : states->env_count;
-  const size_t step = PART_BYTES / (7 * sizeof(float) * body_count) + 1;
+  const size_t step = PART_BYTES / env_bytes + 1;
   for (size_t first = 0; first < total; first += step) {
-    const size_t count = total - first < step ? total - first : step;
-    if (!MJCL_LIST_RESIZE(&renderer->poses, count * 7 * body_count)) {
-      return MJCL_NO_MEMORY("the poses");
-    }
-    const part p = {renderer,
-                    states,
-                    first,
-                    count,
-                    renderer->poses.items,
-                    renderer->poses.items + count * 3 * body_count,
-                    NULL};
-    MJCL_TRY(gather_on_threads(renderer, &p, error));
-    const mjcl_batch batch = {.env_count = count, .body_pos = p.pos, .body_quat = p.quat};
-    const mjcl_frames rest = mjcl_frames_skip(renderer->core, frames, first);
-    MJCL_TRY(mjcl_render(renderer->core, &batch, &rest, error));
+    const part p = {.adapter = renderer,
+                    .states = states,
+                    .first = first,
+                    .count = total - first < step ? total - first : step};
+    MJCL_TRY(render_part(renderer, p, frames, error));
   }
   return MJCL_OK;
 }

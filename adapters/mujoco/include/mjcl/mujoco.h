@@ -37,6 +37,8 @@
   SCALAR(vis.map.alpha) SCALAR(vis.map.fogstart) SCALAR(vis.map.fogend) SCALAR(vis.map.znear)   \
   SCALAR(vis.map.zfar) SCALAR(vis.map.haze) SCALAR(vis.map.shadowclip)                          \
   SCALAR(vis.map.shadowscale)                                                                   \
+  SCALAR(stat.meansize) SCALAR(vis.scale.slidercrank)                                           \
+  VECTOR(vis.rgba.slidercrank) VECTOR(vis.rgba.crankbroken)                                     \
   VECTOR(vis.rgba.fog) VECTOR(vis.rgba.haze) VECTOR(vis.rgba.constraint)
 // clang-format on
 

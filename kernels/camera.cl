@@ -142,11 +142,19 @@ static region distorted_region(global const mjcl_frustum* frustum, const beam* o
   return area;
 }
 
+// The bins in which a packet's shadow rays have looked, for each of the first lights.
+#define LOGGED_LIGHTS 8
+typedef struct {
+  char4 rows[LOGGED_LIGHTS];  // as in region
+  uint lights;  // a bit for each that has rows; the bit after those, if one is missing
+} shadow_log;
+
 // A packet as a camera, or its mirror image, sees it.
 typedef struct {
   beam rays;  // in the world
   region area;
   bool is_mirrored;
+  shadow_log* log;
   global const mjcl_view* view;
   global const mjcl_frustum* camera;   // the real one
   global const mjcl_frustum* frustum;  // the one that the rays come from

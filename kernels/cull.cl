@@ -162,6 +162,7 @@ kernel void cull(WORLD_PARAMETERS) {
   }
   uint opaque = 0;
   uint see_through = 0;
+  uint varying = 0;
   const uint end = min((word + 1) * MJCL_WORD_BITS, instance_count(&w));
   for (uint id = word * MJCL_WORD_BITS; id < end; id++) {
     global const mjcl_instance* instance = instance_of(&w, id);
@@ -172,6 +173,7 @@ kernel void cull(WORLD_PARAMETERS) {
     }
 
     const uint bit = 1u << id % MJCL_WORD_BITS;
+    varying |= instance->flags & MJCL_INSTANCE_VARIES ? bit : 0;
     if (for_shadows ||
         !(instance->flags & MJCL_INSTANCE_SEE_THROUGH || is_seen_from_behind(instance, eye))) {
       opaque |= bit;
@@ -202,6 +204,7 @@ kernel void cull(WORLD_PARAMETERS) {
   }
   sieve->opaque = opaque;
   sieve->see_through = see_through;
+  sieve->varying = varying;
 }
 
 // A rectangle of bins, as the four rows of a sieve to read.

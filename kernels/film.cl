@@ -1,4 +1,4 @@
-// The kernel that draws pictures, and the writing of each output.
+// Writes packets to the outputs.
 
 typedef struct {
   global uchar* rgb;
@@ -56,135 +56,38 @@ INLINE void store_rgb(global uchar* output, placement at, lane3 color) {
   }
 }
 
-// To these outputs, transparent instances are solid.
-STAGE void trace_solid(const world* w, const sight* look, const ray* r, lanem active, hit* found) {
-  global const mjcl_calibration* camera = &look->view->calibration;
-  trace(w, look, ALL_OF_THEM, r, camera->near_m, active ? (lanef)camera->far_m : (lanef)-1.0f,
-        found);
-}
-
-STAGE lanef foreground_share(const world* w, const sight* look, lanem active) {
-  const int count = samples_needed(w, look);
-  lanef share = 0.0f;
+INLINE void copy_bytes(global uchar* restrict to, global const uchar* restrict from, int count) {
   for (int i = 0; i < count; i++) {
-    ray storage;
-    hit found;
-    trace_solid(w, look, sample_ray(&look->rays, count, i, &storage), active, &found);
-    FOR_DISTINCT(id, mask, found.instance) {
-      if (instance_of(w, id)->flags & MJCL_GEOM_FOREGROUND) {
-        share = mask ? share + 1.0f / count : share;
-      }
-    }
+    to[i] = from[i];
   }
-  return share;
 }
 
-// `forward` is the depth of a step along each ray.
-INLINE void store_geometry(const world* w, const sight* look, hit found, lanef forward,
-                           const outputs* out, placement at) {
-  if (out->depth) {
-    const float far_m = look->view->calibration.far_m;
-    store_floats(out->depth, at, found.instance >= 0 ? found.t * forward : (lanef)far_m);
-  }
-  if (!out->segmentation && !out->normal) {
+// `bytes` is a constant, so that the rows of a whole packet are copied without a loop.
+INLINE void copy_pixels(global void* output, placement at, size_t pixels_back, int bytes) {
+  if (!output) {
     return;
   }
-  lane_array ids[2] = {{(lanei)-1}, {(lanei)-1}};
-  lane3 normal = grey3(0.0f);
-  FOR_DISTINCT(id, mask, found.instance) {
-    ids[0].all = mask ? (lanei)geom_of(w, id)->object_id : ids[0].all;
-    ids[1].all = mask ? (lanei)geom_of(w, id)->object_type : ids[1].all;
-    if (out->normal) {
-      normal = pick3(mask,
-                     exact_normal(w, id, &look->rays.center, found.t, mask ? found.part : (lanei)0),
-                     normal);
+  for (int row = 0; row < at.rows; row++) {
+    global uchar* restrict to = (global uchar*)output + (at.first_pixel + row * at.row_px) * bytes;
+    global const uchar* restrict from = to - pixels_back * bytes;
+    if (at.columns == PACKET_SIDE) {
+      copy_bytes(to, from, PACKET_SIDE * bytes);
+    } else {
+      copy_bytes(to, from, at.columns * bytes);
     }
   }
-  if (out->segmentation) {
-    store_words(out->segmentation, at, 2, ids);
-  }
-  if (out->normal) {
-    store_triples(out->normal, at, normal);
-  }
 }
 
-// Adds what the mirror shows. `own` is the packet's beam in the camera's frame.
-INLINE void add_mirror_image(const world* w, sight* image, const beam* own, canvas* picture) {
-  uint unused;
-  if (!lane_any(picture->mirror_share > 0.0f) || count_candidates(w, image, &unused) == 0) {
-    return;
-  }
-  canvas painted;
-  beam_in_world(image->frustum, own, &image->rays);
-  paint_sight(w, image, picture->mirror_share > 0.0f, &painted, 0);
-  picture->color = step3(picture->color, painted.color, picture->mirror_share);
-}
-
-// `sights` are the camera's and its mirror image's.
-INLINE void draw_packet(const world* w, sight sights[2], int x, int y, const outputs* out,
-                        placement at) {
-  sight* look = sights;
-  global const mjcl_view* view = look->view;
-  const beam own = pixel_beam(&view->calibration, view->is_distorted, (float)x + LANE_COLUMN,
-                              (float)y + LANE_ROW);
-  const int bin_x = (x >> view->bin_shift) + 1, bin_y = (y >> view->bin_shift) + 1;
-  const lanem active = own.exists & lanes_if(!view->is_diverged);
-  look->area = USES(LENSES) && view->is_distorted ? distorted_region(look->frustum, &own)
-                                                  : region_of_bins(bin_x, bin_y, bin_x, bin_y);
-  beam_in_world(look->frustum, &own, &look->rays);
-  hit solid;
-  bool has_solid = false;
-
+// Copies the packet from `pixels_back` pixels earlier, in every output.
+INLINE void copy_packet(const outputs* out, placement at, size_t pixels_back) {
   if (USES(COLOR)) {
-    canvas picture;
-    has_solid = paint_sight(w, look, active, &picture, &solid);
-    if (USES(MIRROR)) {
-      sights[1].area = look->area;
-      add_mirror_image(w, sights + 1, &own, &picture);
-    }
-    const lane3 color = saturate3(picture.color);
-    if (out->rgb) {
-      store_rgb(out->rgb, at, color);
-    }
-    if (out->color) {
-      store_triples(out->color, at, color);
-    }
+    copy_pixels(out->rgb, at, pixels_back, 3);
+    copy_pixels(out->color, at, pixels_back, 12);
   }
-
-  if (USES(GEOMETRY) && (out->depth || out->segmentation || out->normal)) {
-    if (!has_solid) {
-      trace_solid(w, look, &look->rays.center, active, &solid);
-    }
-    store_geometry(w, look, solid, own.center.dir.z, out, at);
+  if (USES(GEOMETRY)) {
+    copy_pixels(out->depth, at, pixels_back, 4);
+    copy_pixels(out->segmentation, at, pixels_back, 8);
+    copy_pixels(out->normal, at, pixels_back, 12);
+    copy_pixels(out->coverage, at, pixels_back, 4);
   }
-  if (USES(GEOMETRY) && out->coverage) {
-    store_floats(out->coverage, at, foreground_share(w, look, active));
-  }
-}
-
-STAGE void draw_tile(WORLD_PARAMETERS, const outputs* out, uint picture, int left, int top) {
-  const world w = WORLD(picture / JOB->camera_count);
-  const uint camera = picture % JOB->camera_count;
-  const int width = view_of(&w, camera)->calibration.width_px;
-  const int height = view_of(&w, camera)->calibration.height_px;
-  const size_t first_pixel =
-      (size_t)w.env * JOB->pixel_count + INPUT(&w, uint, first_pixels)[camera];
-  sight sights[2];
-  open_sight(&w, camera, false, sights);
-  open_sight(&w, camera, true, sights + 1);
-  for (int y = top; y < LESSER(top + TILE_HEIGHT, height); y += PACKET_SIDE) {
-    for (int x = left; x < LESSER(left + TILE_WIDTH, width); x += PACKET_SIDE) {
-      const placement at = {first_pixel + (size_t)y * width + x, width,
-                            LESSER(width - x, PACKET_SIDE), LESSER(height - y, PACKET_SIDE)};
-      draw_packet(&w, sights, x, y, out, at);
-    }
-  }
-}
-
-// Over tile columns x tile rows x (the cameras of each environment).
-kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth, global int* segmentation,
-                 global float* normal, global float* color, global float* coverage) {
-  const outputs out = {rgb, depth, segmentation, normal, color, coverage};
-  draw_tile(inputs, scratch, mesh_pool, texels, &out, get_global_id(2),
-            get_global_id(0) * TILE_WIDTH, get_global_id(1) * TILE_HEIGHT);
 }

@@ -96,7 +96,12 @@ typedef struct mjcl_texture_place {
 // environment
 
 // Beside the bits of mjcl_geom_flag.
-enum { MJCL_INSTANCE_SEE_THROUGH = 1 << 16, MJCL_INSTANCE_SKINNED = 1 << 17 };
+// Here and below, "varies" means that it may differ from what it is in the job's first environment.
+enum {
+  MJCL_INSTANCE_SEE_THROUGH = 1 << 16,
+  MJCL_INSTANCE_SKINNED = 1 << 17,
+  MJCL_INSTANCE_VARIES = 1 << 18,
+};
 
 // A geom in the world.
 typedef struct mjcl_instance {
@@ -127,6 +132,7 @@ typedef struct mjcl_frustum {
   uint32_t is_parallel;
   uint32_t use;      // mjcl_frustum_use
   int32_t left_out;  // an instance that it does not see, or -1
+  uint32_t varies;
 } mjcl_frustum;
 
 // The rest of what drawing one camera of one environment takes.
@@ -134,6 +140,7 @@ typedef struct mjcl_view {
   mjcl_calibration calibration;
   uint32_t is_distorted;
   uint32_t is_diverged;
+  uint32_t direction_varies;
   uint32_t bin_shift;  // log2 of a bin's side in pixels
   int32_t mirror;      // an instance, or -1
   float mirror_normal[3];
@@ -157,7 +164,8 @@ typedef struct mjcl_sieve {
   uint32_t bins[MJCL_BINS][4];
   uint32_t opaque;  // to a light: every caster
   uint32_t see_through;
-  uint32_t unused[2];
+  uint32_t varying;
+  uint32_t unused;
 } mjcl_sieve;
 
 //------------------------------------------------------------------------------------------ one job
@@ -165,6 +173,7 @@ typedef struct mjcl_sieve {
 // Starts the input buffer. Fields named *_at count bytes.
 typedef struct mjcl_job {
   uint32_t env_count;
+  uint32_t envs_per_item;  // that one work item draws its tile of
   uint32_t body_count;
   uint32_t geom_count;
   uint32_t extra_count;

@@ -8,6 +8,17 @@ INLINE pose geom_pose(const world* w, global const mjcl_geom* geom) {
                 quat_product(body.quat, quat_unit(load4(geom->quat)))};
 }
 
+INLINE bool body_varies(const world* w, uint body) {
+  const uint row = w->env * w->job->body_count + body;
+  global const uint* pos = INPUT(w, uint, body_pos);
+  global const uint* quat = INPUT(w, uint, body_quat);
+  uint difference = quat[4 * row + 3] ^ quat[4 * body + 3];
+  for (int i = 0; i < 3; i++) {
+    difference |= (pos[3 * row + i] ^ pos[3 * body + i]) | (quat[4 * row + i] ^ quat[4 * body + i]);
+  }
+  return difference != 0;
+}
+
 INLINE float3 half_sizes(global const mjcl_geom* geom) {
   const float3 size = load3(geom->size);
   switch (geom->shape) {
@@ -38,11 +49,14 @@ static void place_geom(const world* w, uint id) {
   if (geom->material.rgba[3] < MJCL_OPAQUE_ALPHA) {
     flags |= MJCL_INSTANCE_SEE_THROUGH;
   }
+  if (id >= w->job->geom_count || body_varies(w, geom->body)) {
+    flags |= MJCL_INSTANCE_VARIES;
+  }
   if (is_mesh(instance)) {
     const mjcl_mesh_place place = INPUT(w, mjcl_mesh_place, meshes)[geom->mesh];
     instance->mesh_at = place.is_skinned ? place.skinned_at : place.at;
     if (place.is_skinned) {
-      flags |= MJCL_INSTANCE_SKINNED;
+      flags |= MJCL_INSTANCE_SKINNED | MJCL_INSTANCE_VARIES;
       frame = (pose){(float3)0.0f, (float4)(1.0f, 0.0f, 0.0f, 0.0f)};
       size = 1.0f;
     }
@@ -73,10 +87,14 @@ static float3 subtree_center(const world* w, uint root) {
   return mass_kg > 0.0f ? own + moment / mass_kg : own;
 }
 
+INLINE bool is_tracking(global const mjcl_mount* mount) {
+  return mount->mode == MJCL_MOUNT_TRACK || mount->mode == MJCL_MOUNT_TRACK_COM;
+}
+
 // The position of a mount, and the rotation of what is given in its frame.
 static pose mount_pose(const world* w, global const mjcl_mount* mount) {
   const pose body = body_pose(w, mount->body);
-  if (mount->mode != MJCL_MOUNT_TRACK && mount->mode != MJCL_MOUNT_TRACK_COM) {
+  if (!is_tracking(mount)) {
     return (pose){pose_point(body, load3(mount->pos)), body.quat};
   }
   const float3 tracked =
@@ -86,6 +104,19 @@ static pose mount_pose(const world* w, global const mjcl_mount* mount) {
 
 INLINE bool has_target(global const mjcl_mount* mount) {
   return mount->mode == MJCL_MOUNT_TARGET || mount->mode == MJCL_MOUNT_TARGET_COM;
+}
+
+static bool mount_varies(const world* w, global const mjcl_mount* mount) {
+  const uint first = has_target(mount) ? mount->target_body : mount->body;
+  const bool follows_subtree =
+      mount->mode == MJCL_MOUNT_TRACK_COM || mount->mode == MJCL_MOUNT_TARGET_COM;
+  const uint last =
+      first + (follows_subtree ? INPUT(w, mjcl_body, bodies)[first].descendant_count : 0);
+  bool varies = body_varies(w, mount->body);
+  for (uint body = first; body <= last && !varies; body++) {
+    varies = body_varies(w, body);
+  }
+  return varies;
 }
 
 static float3 toward_target(const world* w, global const mjcl_mount* mount, float3 from) {
@@ -105,6 +136,7 @@ static void place_light(const world* w, uint id) {
   global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
   global mjcl_frustum* frustum = frustum_of(w, light_frustum(w, id));
   frustum->use = light->casts_shadow ? MJCL_FRUSTUM_SHADOW : MJCL_FRUSTUM_IDLE;
+  frustum->varies = light->kind != MJCL_LIGHT_HEAD && mount_varies(w, &light->mount);
   if (light->kind == MJCL_LIGHT_HEAD) {
     return;
   }
@@ -262,6 +294,8 @@ static void place_camera(const world* w, uint id) {
   frustum->far_m = camera->far_m;
   frustum->is_parallel = camera->projection == MJCL_PROJECTION_ORTHOGRAPHIC;
   frustum->use = MJCL_FRUSTUM_VIEW;
+  frustum->varies = mount_varies(w, &camera->mount);
+  view->direction_varies = frustum->varies && !is_tracking(&camera->mount);
   frustum->left_out = -1;
 
   place_mirror(w, id);

@@ -31,6 +31,8 @@
 
 #include "samples.cl"
 #include "paint.cl"
+#include "repeat.cl"
 #include "film.cl"
+#include "draw.cl"
 #include "point_cloud.cl"
 // clang-format on

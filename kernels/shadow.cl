@@ -14,9 +14,19 @@ STAGE lanem is_blocked_by(const world* w, uint id, const ray* r, lanef t_max) {
   return s.crosses & (t > 0.0f) & (t <= t_max);
 }
 
+INLINE void log_shadow(shadow_log* log, uint light, region area) {
+  if (light >= LOGGED_LIGHTS || area.is_everywhere) {
+    log->lights |= 1 << LOGGED_LIGHTS;
+    return;
+  }
+  const char4 rows = (char4)(area.rows.x, area.rows.y, area.rows.z, area.rows.w);
+  log->rows[light] = log->lights & 1 << light ? GREATER(rows, log->rows[light]) : rows;
+  log->lights |= 1 << light;
+}
+
 // Which `active` lanes a light does not reach. `above` is just above the surface.
-STAGE lanem in_shadow(const world* w, uint light, const surface* s, const lane3* above,
-                      lanem active) {
+STAGE lanem in_shadow(const world* w, const sight* look, uint light, const surface* s,
+                      const lane3* above, lanem active) {
   const lane3 point = *above;
   const uint frustum_id = light_frustum(w, light);
   global const mjcl_frustum* frustum = frustum_of(w, frustum_id);
@@ -49,6 +59,7 @@ STAGE lanem in_shadow(const world* w, uint light, const surface* s, const lane3*
   }
   region area = region_of_lanes(open, x, y, x, y);
   area.is_everywhere = lane_any(open & has_no_bin);
+  log_shadow(look->log, light, area);
   global const mjcl_sieve* sieves = sieves_of(w, frustum_id);
   global const mjcl_bounds* bounds = bounds_of(w, frustum_id);
   for (uint word = 0; word < w->job->word_count; word++) {

@@ -21,6 +21,13 @@ INLINE world open_world(WORLD_PARAMETERS, uint env) {
   return (world){JOB, scratch + (size_t)env * JOB->env_bytes, mesh_pool, texels, env};
 }
 
+INLINE world other_world(const world* w, uint env) {
+  world other = *w;
+  other.block += ((long)env - w->env) * w->job->env_bytes;
+  other.env = env;
+  return other;
+}
+
 #define INPUT(w, type, table) \
   ((global const type*)((global const uchar*)(w)->job + (w)->job->table##_at))
 #define SCRATCH(w, type, table) ((global type*)((w)->block + (w)->job->table##_at))

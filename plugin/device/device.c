@@ -66,9 +66,9 @@ static mjcl_status create_buffer(mjcl_device* device, mjcl_buffer* buffer, void*
                      size_bytes, device->choice.info.name, device->choice.max_buffer_bytes);
   }
   cl_int code;
-  buffer->memory = clCreateBuffer(
-      device->context, host ? CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE,
-      size_bytes, host, &code);
+  buffer->memory =
+      clCreateBuffer(device->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
+                     size_bytes, host, &code);
   MJCL_TRY(mjcl_device_check(code, "clCreateBuffer", error));
   buffer->size_bytes = size_bytes;
   buffer->is_borrowed = host != NULL;

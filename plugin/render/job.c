@@ -5,7 +5,7 @@
 #include "scene/check.h"
 #include "status.h"
 
-enum { TABLE_ALIGNMENT = 64 };
+enum { TABLE_ALIGNMENT = 64, ITEMS_PER_CORE = 32, MAX_ENVS_PER_ITEM = 64 };
 
 // Sets aside room for a table and returns where it starts, which is right if *end stays small.
 static uint32_t reserve(size_t* end, size_t count, size_t item_bytes) {
@@ -160,12 +160,24 @@ static bool has_diverged(const mjcl_job* job, const float* pos, const float* qua
   return !is_sane;
 }
 
+uint32_t mjcl_job_envs_per_item(const mjcl_renderer* renderer, size_t env_count) {
+  // The more there are, the more packets are copies; but every core needs items enough to even out.
+  // A GPU's threads would each copy a single pixel, and wait for those that draw.
+  const mjcl_device_info* info = &renderer->device.choice.info;
+  const size_t tiles =
+      env_count * renderer->pixel_count / ((size_t)MJCL_TILE_WIDTH_PX * MJCL_TILE_HEIGHT_PX);
+  const size_t most =
+      info->lanes > 1 ? tiles / ((size_t)ITEMS_PER_CORE * info->compute_units + 1) : 1;
+  return most < 1 ? 1 : most > MAX_ENVS_PER_ITEM ? MAX_ENVS_PER_ITEM : (uint32_t)most;
+}
+
 mjcl_status mjcl_job_stage(mjcl_renderer* renderer, const mjcl_plan* plan, const mjcl_batch* batch,
                            size_t first, size_t count, bool* diverged, mjcl_error* error) {
   mjcl_job job = plan->job;
   const size_t pos_floats = 3 * (size_t)job.body_count, quat_floats = 4 * (size_t)job.body_count;
   size_t end = plan->shared_bytes;
   job.env_count = (uint32_t)count;
+  job.envs_per_item = mjcl_job_envs_per_item(renderer, count);
   job.body_pos_at = reserve(&end, count * pos_floats, sizeof(float));
   job.body_quat_at = reserve(&end, count * quat_floats, sizeof(float));
   job.extras_at = reserve(&end, count * job.extra_count, sizeof(mjcl_geom));

@@ -15,6 +15,9 @@ typedef struct mjcl_plan {
 mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl_plan* plan_out,
                           mjcl_error* error);
 
+// How many environments one work item draws its tile of, in a chunk of `env_count`.
+uint32_t mjcl_job_envs_per_item(const mjcl_renderer* renderer, size_t env_count);
+
 // Stages `count` environments from `first` on. `diverged`, which may be NULL, gets their flags.
 mjcl_status mjcl_job_stage(mjcl_renderer* renderer, const mjcl_plan* plan, const mjcl_batch* batch,
                            size_t first, size_t count, bool* diverged, mjcl_error* error);

@@ -51,7 +51,8 @@ static mjcl_grid draw_grid(const mjcl_renderer* renderer, size_t env_count) {
     width = (width - 1) / MJCL_TILE_WIDTH_PX + 1;
     height = (height - 1) / MJCL_TILE_HEIGHT_PX + 1;
   }
-  return mjcl_picture_grid(renderer, width, height, env_count * renderer->cameras.count);
+  const size_t runs = (env_count - 1) / mjcl_job_envs_per_item(renderer, env_count) + 1;
+  return mjcl_picture_grid(renderer, width, height, runs * renderer->cameras.count);
 }
 
 static mjcl_status launch_kernels(mjcl_renderer* renderer, const mjcl_program* program,

@@ -1,0 +1,92 @@
+// Environments differ only where something moves. A packet that has exactly the inputs that it had
+// in an earlier environment is copied from there, which gives the bytes that drawing it would.
+
+// How much of what an environment's camera sees is as in the job's first environment.
+typedef enum {
+  SHARES_NOTHING,
+  SHARES_SKY,         // the camera looks the same way
+  SHARES_STILL_ONES,  // the camera and all lights are the same
+} sharing;
+
+static sharing find_sharing(const world* w, uint camera) {
+  global const mjcl_view* view = view_of(w, camera);
+  global const mjcl_frustum* frustum = frustum_of(w, camera);
+  // A distorted packet's bins are not known without its rays.
+  if (view->is_diverged || view->is_distorted || view->direction_varies ||
+      (frustum->varies && frustum->is_parallel)) {
+    return SHARES_NOTHING;
+  }
+  bool varies = frustum->varies ||
+                (view->mirror >= 0 && instance_of(w, view->mirror)->flags & MJCL_INSTANCE_VARIES);
+  for (uint light = 0; light < w->job->light_count; light++) {
+    varies |= frustum_of(w, light_frustum(w, light))->varies != 0;
+  }
+  return varies ? SHARES_SKY : SHARES_STILL_ONES;
+}
+
+// A packet of a tile that is worth copying.
+typedef struct {
+  sharing needs;  // of the environment that copies it; SHARES_NOTHING if there is none yet
+  uint env;
+  shadow_log shadows;
+} original;
+
+// Whether a frustum sees the same instances in an area of both environments, and none that varies.
+INLINE bool sees_the_same(const world* a, const world* b, uint frustum, region area) {
+  global const mjcl_sieve* ours = sieves_of(a, frustum);
+  global const mjcl_sieve* theirs = sieves_of(b, frustum);
+  uint difference = 0;
+  for (uint word = 0; word < a->job->word_count && !difference; word++) {
+    const uint bits = sift(ours + word, area);
+    difference =
+        (bits ^ sift(theirs + word, area)) | (bits & (ours[word].varying | theirs[word].varying));
+  }
+  return !difference;
+}
+
+// For two environments that share the still instances. `shadows` is the log of either.
+STAGE bool has_same_inputs(const world* a, const world* b, uint camera, region area,
+                           const shadow_log* shadows) {
+  const int mirror = view_of(a, camera)->mirror;
+  if (!sees_the_same(a, b, camera, area) || shadows->lights >> LOGGED_LIGHTS ||
+      mirror != view_of(b, camera)->mirror ||
+      (USES(MIRROR) && mirror >= 0 && !sees_the_same(a, b, mirror_frustum(a, camera), area))) {
+    return false;
+  }
+  FOR_BITS(light, 0, shadows->lights) {
+    const char4 rows = shadows->rows[light];
+    if (!sees_the_same(a, b, light_frustum(a, light),
+                       (region){(int4)(rows.x, rows.y, rows.z, rows.w), false})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+INLINE bool sees_only_sky(const world* w, const sight* look) {
+  uint unused;
+  return count_candidates(w, look, &unused) == 0;
+}
+
+INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing shares,
+                     const original* from) {
+  if (from->needs == SHARES_NOTHING || shares < from->needs) {
+    return false;
+  }
+  if (from->needs == SHARES_SKY) {
+    return sees_only_sky(w, look);
+  }
+  const world other = other_world(w, from->env);
+  return has_same_inputs(w, &other, camera, look->area, &from->shadows);
+}
+
+// Makes the packet that was just drawn the original, if others may be able to copy it.
+INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing shares,
+                       original* from) {
+  if (shares != SHARES_NOTHING && sees_only_sky(w, look)) {
+    from->needs = SHARES_SKY;
+    from->env = w->env;
+  } else if (shares == SHARES_STILL_ONES && has_same_inputs(w, w, camera, look->area, look->log)) {
+    *from = (original){SHARES_STILL_ONES, w->env, *look->log};
+  }
+}

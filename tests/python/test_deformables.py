@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import mjcl
 from moving_scenes import (
     HEIGHT,
     WIDTH,
@@ -51,31 +52,41 @@ ROPE = 'dim="1" count="9 1 1" spacing="0.6 0.6 0.6" radius="0.06"'
 def flexcomp(attributes, children="", name="flex"):
     # MuJoCo warns of a flex that nothing holds together.
     edge = '<edge damping="1"/>' if 'dof="' not in attributes else ""
+    internal = 'internal="false"' if mujoco.mj_version() < 3012000 else ""
     return f"""<flexcomp name="{name}" type="grid" pos="0.4 0 0" {attributes}>
-                 <contact contype="0" conaffinity="0" selfcollide="none"/> {edge} {children}
+                 <contact selfcollide="none" {internal}/> {edge} {children}
                </flexcomp>"""
 
 
-def with_skin(world):
-    """The textured skin makes these scenes share one kernel."""
-    return make_scene(BONES + world, f"{ASSETS}<deformable>{PYRAMID}</deformable>")
+def with_flex(world, sections=""):
+    """The textured ball makes these scenes share one kernel."""
+    return make_scene(f'<geom size="0.01" material="checks"/>{world}', ASSETS + sections)
+
+
+def with_skin(world=""):
+    """Old releases of MuJoCo draw no flex beside a skin, so the two are compared apart."""
+    return with_flex(BONES + world, f"<deformable>{PYRAMID}</deformable>")
 
 
 def bent(model):
     return posed(model, model.qpos0 + np.random.default_rng(0).uniform(-0.06, 0.06, model.nq))
 
 
-def test_a_skin_and_a_sheet_are_mujocos(lanes):
-    model = with_skin(flexcomp(f'{SHEET} material="checks"'))
-    for object_type in (SKIN, FLEX):
-        assert_like_mujoco(model, bent(model), object_type, lanes=lanes)
+def test_a_skin_is_mujocos(lanes):
+    model = with_skin()
+    assert_like_mujoco(model, bent(model), SKIN, lanes=lanes)
+
+
+def test_a_textured_sheet_is_mujocos(lanes):
+    model = with_flex(flexcomp(f'{SHEET} material="checks"'))
+    assert_like_mujoco(model, bent(model), FLEX, lanes=lanes)
 
 
 @pytest.mark.parametrize(
     "attributes",
     [
         f'{SHEET} flatskin="true"',
-        BLOCK,
+        f'{BLOCK} flatskin="false"',
         f'{BLOCK} flatskin="true"',
         f'{BLOCK} dof="trilinear"',
         f'{BLOCK} rigid="true"',
@@ -83,7 +94,7 @@ def test_a_skin_and_a_sheet_are_mujocos(lanes):
     ],
 )
 def test_a_flex_is_mujocos(attributes):
-    model = with_skin(flexcomp(attributes))
+    model = with_flex(flexcomp(attributes))
     assert_like_mujoco(model, bent(model), FLEX)
 
 
@@ -101,17 +112,17 @@ def test_a_flex_is_mujocos(attributes):
 )
 def test_an_interpolated_flex_follows_a_body_that_turns(attributes, children):
     flex = flexcomp(f"{BLOCK} {attributes}", children)
-    model = with_skin(f"""
+    model = with_flex(f"""
       <body name="holder" euler="0 15 0"><joint axis="1 1 1"/><geom size="0.01"/>{flex}</body>""")
     qpos = bent(model).qpos
-    qpos[model.jnt_qposadr[2]] = 0.7
+    qpos[0] = 0.7
     assert_like_mujoco(model, posed(model, qpos), FLEX)
 
 
 @pytest.mark.skipif(mujoco.mj_version() < 4000000, reason="materials per element came in 4.0")
 @pytest.mark.parametrize("attributes", [SHEET, BLOCK])
 def test_each_element_has_its_own_material(attributes):
-    model = with_skin(flexcomp(attributes))
+    model = with_flex(flexcomp(attributes))
     choices = [model.material("red").id, model.material("blue").id, -1]
     model.flex_matid[:] = np.resize(choices, model.flex_matid.shape)
     assert_like_mujoco(model, bent(model), FLEX)
@@ -128,13 +139,20 @@ def test_each_element_has_its_own_material(attributes):
     ids=["faces", "vertices", "edges"],
 )
 def test_flags_show_the_parts_of_a_flex(attributes, flags):
-    model = with_skin(flexcomp(attributes))
+    model = with_flex(flexcomp(attributes))
     assert_like_mujoco(model, bent(model), FLEX, option_with(FLEXSKIN=False, **flags))
 
 
+def test_a_flex_that_no_blend_of_bodies_fits_is_named():
+    holder = '<body name="holder"><joint axis="1 0 0"/><geom size="0.01"/></body>'
+    model = with_flex(holder + flexcomp(f'{BLOCK} dof="trilinear"', '<pin id="0 1"/>'))
+    model.flex_nodebodyid[4:6] = model.body("holder").id  # a second body with several nodes
+    with pytest.warns(mjcl.RenderWarning, match="flex 0"):
+        draw(model, posed(model))
+
+
 def test_the_transparent_flag_fades_skins_and_flexes():
-    model = with_skin(flexcomp(BLOCK))
-    for object_type in (SKIN, FLEX):
+    for model, object_type in ((with_skin(), SKIN), (with_flex(flexcomp(BLOCK)), FLEX)):
         assert_like_mujoco(model, posed(model), object_type, option_with(TRANSPARENT=True))
 
 

@@ -6,8 +6,7 @@ enum { WRAP_POINT_ON_PULLEY = -2 };
 // MuJoCo keeps an impedance, and the midpoint of its curve, this far from 0 and 1.
 #define IMPEDANCE_MARGIN 1e-4
 
-//------------------------------------------------------------------------------ the colour at a
-//limit
+//---------------------------------------------------------------------------- the colour at a limit
 
 static double inside_margins(double value) {
   return fmin(fmax(value, IMPEDANCE_MARGIN), 1 - IMPEDANCE_MARGIN);
@@ -44,8 +43,7 @@ static mjcl_figure tinted(const mjcl_figure* figure, const mjcl_model* m, double
   return result;
 }
 
-//---------------------------------------------------------------------------------- from site to
-//site
+//-------------------------------------------------------------------------------- from site to site
 
 // Returns the length. Only measures if `figure` is NULL.
 static double follow_sites(const mjcl_figure* figure, int64_t id, mjcl_sketch* sketch) {
@@ -85,8 +83,7 @@ static void draw_between_sites(const mjcl_figure* figure, mjcl_sketch* sketch) {
   follow_sites(&colored, id, sketch);
 }
 
-//---------------------------------------------------------------------------- through the wrap
-//points
+//-------------------------------------------------------------------------- through the wrap points
 
 typedef struct {
   mjcl_array points;

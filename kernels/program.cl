@@ -35,4 +35,5 @@
 #include "film.cl"
 #include "draw.cl"
 #include "point_cloud.cl"
+#include "world_mesh.cl"
 // clang-format on

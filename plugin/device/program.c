@@ -8,8 +8,8 @@
 // kernels/program.cl with all that it includes; the build generates it.
 extern const char mjcl_kernel_source[];
 
-static const char* const kernel_names[MJCL_KERNEL_COUNT] = {"place", "skin", "cull", "draw",
-                                                            "unproject"};
+static const char* const kernel_names[MJCL_KERNEL_COUNT] = {"place", "skin",      "cull",
+                                                            "draw",  "unproject", "emit_vertices"};
 
 static void release(mjcl_program* program) {
   for (int i = 0; i < MJCL_KERNEL_COUNT; i++) {

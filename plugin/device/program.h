@@ -11,6 +11,7 @@ typedef enum mjcl_kernel {
   MJCL_KERNEL_CULL,
   MJCL_KERNEL_DRAW,
   MJCL_KERNEL_UNPROJECT,
+  MJCL_KERNEL_EMIT_VERTICES,
   MJCL_KERNEL_COUNT
 } mjcl_kernel;
 

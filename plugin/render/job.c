@@ -115,14 +115,19 @@ static mjcl_status plan_scratch(mjcl_job* job, size_t skinned_bytes, mjcl_error*
   return MJCL_OK;
 }
 
+mjcl_status mjcl_job_check_extras(const mjcl_renderer* renderer, const mjcl_geom* extra_geoms,
+                                  uint32_t count, mjcl_error* error) {
+  MJCL_REQUIRE(extra_geoms || count == 0, "extra_geom_count is %u, but extra_geoms is NULL", count);
+  MJCL_REQUIRE(renderer->geoms.count + count <= MJCL_MAX_GEOMS,
+               "an environment has %zu geoms and %u extra ones; the limit is %d together",
+               renderer->geoms.count, count, MJCL_MAX_GEOMS);
+  return MJCL_OK;
+}
+
 mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl_plan* plan,
                           mjcl_error* error) {
   MJCL_REQUIRE(batch->body_pos && batch->body_quat, "body_pos or body_quat is NULL");
-  MJCL_REQUIRE(batch->extra_geoms || batch->extra_geom_count == 0,
-               "extra_geom_count is %u, but extra_geoms is NULL", batch->extra_geom_count);
-  MJCL_REQUIRE(renderer->geoms.count + batch->extra_geom_count <= MJCL_MAX_GEOMS,
-               "an environment has %zu geoms and %u extra ones; the limit is %d together",
-               renderer->geoms.count, batch->extra_geom_count, MJCL_MAX_GEOMS);
+  MJCL_TRY(mjcl_job_check_extras(renderer, batch->extra_geoms, batch->extra_geom_count, error));
   *plan = (mjcl_plan){.job = {.body_count = (uint32_t)renderer->bodies.count,
                               .geom_count = (uint32_t)renderer->geoms.count,
                               .extra_count = batch->extra_geom_count,

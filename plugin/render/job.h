@@ -11,6 +11,10 @@ typedef struct mjcl_plan {
   size_t row_bytes;     // that an environment adds to it
 } mjcl_plan;
 
+// Checks that `count` extra geoms are given, and that an environment has room for them.
+mjcl_status mjcl_job_check_extras(const mjcl_renderer* renderer, const mjcl_geom* extra_geoms,
+                                  uint32_t count, mjcl_error* error);
+
 // Checks the batch, and stages what all of its environments share.
 mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl_plan* plan_out,
                           mjcl_error* error);

@@ -49,7 +49,7 @@ static mjcl_status enqueue_chunk(mjcl_renderer* renderer, cl_kernel kernel, cons
       mjcl_buffer_for_output(device, &buffers[3], points, c->pixel_count * POINT_BYTES, error));
   const cl_mem arguments[4] = {buffers[0].memory, buffers[1].memory, buffers[2].memory,
                                buffers[3].memory};
-  const size_t side = device->choice.info.lanes > 1 ? MJCL_PACKET_PX : 1;
+  const size_t side = mjcl_is_wide(renderer) ? MJCL_PACKET_PX : 1;
   const mjcl_grid grid = mjcl_picture_grid(renderer, (c->width_px - 1) / side + 1,
                                            (c->height_px - 1) / side + 1, c->picture_count);
   MJCL_TRY(mjcl_device_launch(device, kernel, arguments, 4, grid, error));

@@ -43,9 +43,12 @@ void mjcl_renderer_destroy(mjcl_renderer* renderer) {
     mjcl_buffer_release(&renderer->scratch);
     mjcl_buffer_release(&renderer->assets.mesh_pool.buffer);
     mjcl_buffer_release(&renderer->assets.texture_pool.buffer);
+    mjcl_buffer_release(&renderer->tessellation.vertex_count);
+    mjcl_buffer_release(&renderer->tessellation.anchors);
     mjcl_programs_release(&renderer->programs);
     mjcl_device_close(&renderer->device);
   }
+  mjcl_tessellation_free(&renderer->tessellation);
   free(renderer->assets.meshes.items);
   free(renderer->assets.textures.items);
   free(renderer->bodies.items);
@@ -136,9 +139,15 @@ mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* s
   return MJCL_OK;
 }
 
+mjcl_status mjcl_renderer_check_ready(const mjcl_renderer* renderer, mjcl_error* error) {
+  MJCL_REQUIRE(renderer->cameras.count > 0,
+               "there is no scene; call mjcl_renderer_set_scene first");
+  return mjcl_startup_check_process(error);
+}
+
 mjcl_grid mjcl_picture_grid(const mjcl_renderer* renderer, size_t columns, size_t rows,
                             size_t pictures) {
   // A square group keeps a GPU's neighbouring threads on neighbouring rays.
-  const size_t side = renderer->device.choice.info.lanes == 1 ? 8 : 1;
+  const size_t side = mjcl_is_wide(renderer) ? 1 : 8;
   return (mjcl_grid){{columns, rows, pictures}, {side, side, 1}};
 }

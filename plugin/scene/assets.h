@@ -10,6 +10,7 @@ typedef struct mjcl_mesh_asset {
   mjcl_slot slot;
   size_t skinned_bytes;  // that each environment needs for it; 0 for a rigid mesh
   uint32_t body_end;     // one past the highest body that its skin follows
+  uint32_t revision;     // how often it has been set
 } mjcl_mesh_asset;
 
 typedef struct mjcl_texture_asset {
@@ -28,6 +29,9 @@ typedef struct mjcl_assets {
 
 mjcl_status mjcl_assets_set_mesh(mjcl_assets* assets, mjcl_device* device, uint32_t id,
                                  const mjcl_mesh* mesh, mjcl_error* error);
+// Fetches the block of a mesh that has been set. After a success, free *block_out.
+mjcl_status mjcl_assets_read_mesh(const mjcl_assets* assets, mjcl_device* device, uint32_t id,
+                                  mjcl_mesh_header** block_out, mjcl_error* error);
 mjcl_status mjcl_assets_set_texture(mjcl_assets* assets, mjcl_device* device, uint32_t id,
                                     const mjcl_texture* texture, mjcl_error* error);
 

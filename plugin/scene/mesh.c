@@ -162,6 +162,7 @@ static mjcl_status store(mjcl_assets* assets, mjcl_device* device, mjcl_mesh_ass
   const mjcl_status status =
       mjcl_pool_store(&assets->mesh_pool, device, &asset->slot, header, units * UNIT_BYTES, error);
   if (status == MJCL_OK) {
+    asset->revision++;
     asset->body_end = body_end;
     asset->skinned_bytes =
         mesh->skin ? (header->skin_at + 2 * (size_t)mesh->vertex_count) * UNIT_BYTES : 0;
@@ -183,4 +184,21 @@ mjcl_status mjcl_assets_set_mesh(mjcl_assets* assets, mjcl_device* device, uint3
           : MJCL_NO_MEMORY("a mesh's tree");
   mjcl_tree_free(&tree);
   return status;
+}
+
+mjcl_status mjcl_assets_read_mesh(const mjcl_assets* assets, mjcl_device* device, uint32_t id,
+                                  mjcl_mesh_header** block_out, mjcl_error* error) {
+  const mjcl_slot slot = assets->meshes.items[id].slot;
+  mjcl_mesh_header* block = malloc(slot.capacity_bytes);
+  if (!block) {
+    return MJCL_NO_MEMORY("a mesh");
+  }
+  const cl_int code = clEnqueueReadBuffer(device->queue, assets->mesh_pool.buffer.memory, CL_TRUE,
+                                          slot.at_bytes, slot.capacity_bytes, block, 0, NULL, NULL);
+  if (code != CL_SUCCESS) {
+    free(block);
+    block = NULL;
+  }
+  *block_out = block;
+  return mjcl_device_check(code, "clEnqueueReadBuffer", error);
 }

@@ -42,9 +42,11 @@ enum {
   MJCL_MAX_CAMERAS = 1024,
   MJCL_MAX_LIGHTS = 1024,
   MJCL_MAX_BODIES = 1048576,
-  MJCL_MAX_GEOMS = 1048576,       // in one environment
-  MJCL_MAX_ASSETS = 1048576,      // meshes, and textures
-  MJCL_MAX_TRIANGLES = 16777216,  // in one mesh
+  MJCL_MAX_GEOMS = 1048576,          // in one environment
+  MJCL_MAX_ASSETS = 1048576,         // meshes, and textures
+  MJCL_MAX_TRIANGLES = 16777216,     // in one mesh
+  MJCL_MAX_SLICES = 4096,            // and stacks, of a tessellated primitive
+  MJCL_MAX_WORLD_FACES = 268435456,  // and vertices, in the world meshes of one environment
 };
 
 // "major.minor.patch"
@@ -202,6 +204,56 @@ MJCL_API mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batc
 MJCL_API mjcl_status mjcl_point_cloud(mjcl_renderer* renderer, size_t picture_count,
                                       const mjcl_calibration* calibration, const float* depth,
                                       float* points, mjcl_error* error);
+
+//------------------------------------------------------------------------------ world-space meshes
+
+// Zero means "default" in every field.
+typedef struct mjcl_topology_desc {
+  uint32_t slices;          // round a curved shape; default 28
+  uint32_t stacks;          // from pole to pole; default 16
+  float plane_half_size_m;  // where an infinite plane ends; default 10
+  // (extra_geom_count) The shape, mesh and ids of each of an environment's extra geoms.
+  const mjcl_geom* extra_geoms;
+  uint32_t extra_geom_count;
+} mjcl_topology_desc;
+
+// The vertices and the faces of one geom.
+typedef struct mjcl_geom_span {
+  uint32_t first_vertex;
+  uint32_t vertex_count;
+  uint32_t first_face;
+  uint32_t face_count;
+} mjcl_geom_span;
+
+// What the meshes of all environments share. The arrays belong to the renderer, and hold until it
+// tessellates again.
+typedef struct mjcl_topology {
+  uint32_t vertex_count;
+  uint32_t face_count;
+  uint32_t geom_count;          // the scene's, then the extra ones
+  const uint32_t* faces;        // (face_count x 3), counter-clockwise seen from outside
+  const int32_t* ids;           // (face_count x 2): object_id and object_type
+  const mjcl_geom_span* spans;  // (geom_count)
+} mjcl_topology;
+
+// Where the results go: the caller's memory. An output left NULL costs nothing. Both vectors are
+// zero for an extra geom that is MJCL_SHAPE_NONE, and throughout a diverged environment.
+typedef struct mjcl_vertices {
+  uint32_t vertex_count;  // the topology's
+  float* positions;       // (env_count x vertex_count x 3), in the world
+  float* normals;         // (env_count x vertex_count x 3), unit
+  bool* diverged;         // (env_count), as in mjcl_frames
+} mjcl_vertices;
+
+// Cuts the scene into triangles. That is cheap while `desc`, which may be NULL, the meshes and the
+// geoms' shapes and ids are as they were at the last call. Poses and sizes play no part.
+MJCL_API mjcl_status mjcl_tessellate(mjcl_renderer* renderer, const mjcl_topology_desc* desc,
+                                     mjcl_topology* topology_out, mjcl_error* error);
+
+// Puts the vertices of the last topology into the world, and fails if the scene no longer fits it.
+// Each extra geom of the batch is either as the topology describes it, or MJCL_SHAPE_NONE.
+MJCL_API mjcl_status mjcl_world_meshes(mjcl_renderer* renderer, const mjcl_batch* batch,
+                                       const mjcl_vertices* vertices, mjcl_error* error);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,44 @@
+// Takes a batch through some of the kernels, chunk by chunk.
+#ifndef MJCL_RENDER_PASS_H_
+#define MJCL_RENDER_PASS_H_
+
+#include "render/job.h"
+
+typedef struct mjcl_output {
+  void* host;  // NULL if it is not asked for
+  size_t env_bytes;
+} mjcl_output;
+
+// Environments whose inputs are on the device.
+typedef struct mjcl_chunk {
+  mjcl_renderer* renderer;
+  const mjcl_program* program;
+  const mjcl_job* job;
+  size_t env_count;
+  cl_mem outputs[MJCL_OUTPUT_COUNT];  // in the order of the pass's
+} mjcl_chunk;
+
+typedef struct mjcl_pass {
+  mjcl_plan plan;
+  const mjcl_program* program;
+  mjcl_output outputs[MJCL_OUTPUT_COUNT];
+  bool* diverged;  // may be NULL
+  mjcl_status (*launch)(const mjcl_chunk* chunk, mjcl_error* error);
+} mjcl_pass;
+
+// Returns when the outputs are complete. The batch must not be empty.
+mjcl_status mjcl_pass_run(mjcl_renderer* renderer, const mjcl_pass* pass, const mjcl_batch* batch,
+                          mjcl_error* error);
+
+// The output's memory from environment `env` on, or NULL.
+void* mjcl_output_skip(mjcl_output output, size_t env);
+
+// Launches a kernel that takes WORLD_PARAMETERS and then `own`.
+mjcl_status mjcl_chunk_launch(const mjcl_chunk* chunk, mjcl_kernel kernel, const cl_mem* own,
+                              uint32_t own_count, mjcl_grid grid, mjcl_error* error);
+
+// These two make the instances. `calibration` may be NULL.
+mjcl_status mjcl_chunk_place(const mjcl_chunk* chunk, cl_mem calibration, mjcl_error* error);
+mjcl_status mjcl_chunk_skin(const mjcl_chunk* chunk, mjcl_error* error);
+
+#endif  // MJCL_RENDER_PASS_H_

@@ -21,7 +21,7 @@ def preprocess(compiler: str, include_dirs: list[str]) -> str:
         includes = [f"-I{folder}" for folder in (empty_headers, *include_dirs)]
         return subprocess.run(
             [compiler, "-E", "-P", "-nostdinc", "-D__attribute__(x)=", *includes, "-xc", "-"],
-            input="#include <mjcl/mujoco_view.h>\n",
+            input="#include <mjcl/mujoco_plugin.h>\n#include <mjcl/mujoco_scene.h>\n",
             stdout=subprocess.PIPE,
             text=True,
             check=True,

@@ -6,6 +6,7 @@ from mjcl._camera import Camera, CameraInfo
 from mjcl._devices import Device, devices
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
+from mjcl._renderer import Renderer
 
 __version__ = version()
 
@@ -18,5 +19,6 @@ __all__ = [
     "DeviceError",
     "Frames",
     "RenderWarning",
+    "Renderer",
     "devices",
 ]

@@ -5,6 +5,10 @@
 
 #include "status.h"
 
+// Not the camera's resolution: MuJoCo asks for a sensor's size before it says which camera it is
+// on.
+enum { DEFAULT_SIDE_PX = 84 };
+
 const char* const mjcl_config_keys[MJCL_CONFIG_KEY_COUNT] = {
     "width", "height", "output", "samples", "shadows", "every", "device"};
 
@@ -68,7 +72,7 @@ static mjcl_status read_device(entry given, mjcl_config* config, mjcl_error* err
 
 mjcl_status mjcl_config_read(const mjModel* model, int instance, mjcl_config* config,
                              mjcl_error* error) {
-  *config = (mjcl_config){.every = 1};
+  *config = (mjcl_config){.width_px = DEFAULT_SIDE_PX, .height_px = DEFAULT_SIDE_PX, .every = 1};
   uint32_t output = MJCL_SENSOR_RGB, has_shadows = true;
   MJCL_TRY(read_count(find(model, instance, "width"), MJCL_MAX_SIDE_PX, &config->width_px, error));
   MJCL_TRY(

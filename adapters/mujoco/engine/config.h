@@ -11,8 +11,8 @@ typedef enum mjcl_sensor_output {
 } mjcl_sensor_output;
 
 typedef struct mjcl_config {
-  uint32_t width_px;   // 0: the camera's
-  uint32_t height_px;  // likewise
+  uint32_t width_px;
+  uint32_t height_px;
   mjcl_sensor_output output;
   uint32_t samples;  // 0: the model's
   bool disable_shadows;

@@ -5,11 +5,13 @@
 
 #include "sensor.h"
 #include "status.h"
+#include "trial.h"
 
 // What an mjData holds for one instance.
 typedef struct {
   mjcl_sensors sensors;
   mjcl_hook hook;
+  bool skips_next_compute;
 } instance_data;
 
 static instance_data* data_of(const mjData* data, int instance) {
@@ -19,43 +21,28 @@ static instance_data* data_of(const mjData* data, int instance) {
 // MuJoCo's callbacks have no other way to fail.
 static bool succeeds(mjcl_status status, const mjcl_error* error) {
   if (status != MJCL_OK) {
+    mjcl_trial_forget();
     mjcl_host_raise(error->message);
   }
   return status == MJCL_OK;
 }
 
-// The compiler steps a new model once, without contacts, and that should start no device. Only the
-// compiler asks for the size of the state, and it checks the sensors' sizes last of all, as loading
-// a saved model does too. In any doubt, the sensors render.
-static _Thread_local const mjModel* model_in_compiler;
-
-static bool is_trial_step(const mjModel* model) {
-  return model == model_in_compiler && (model->opt.disableflags & mjDSBL_CONTACT);
-}
-
+// The plugin has no state. But the compiler asks every instance, so this is where to check it.
 static int state_size(const mjModel* model, int instance) {
   mjcl_config config;
   mjcl_error error;
-  model_in_compiler = NULL;
-  if (!succeeds(mjcl_config_read(model, instance, &config, &error), &error)) {
-    return -1;
-  }
-  model_in_compiler = model;
-  return 0;
+  return succeeds(mjcl_config_read(model, instance, &config, &error), &error) ? 0 : -1;
 }
 
 static int sensor_size(const mjModel* model, int instance, int sensor) {
-  const bool is_first_ask = model == model_in_compiler && model->sensor_dim[sensor] == 0;
-  model_in_compiler = NULL;
+  mjcl_trial_note_size_query(model, sensor);
   mjcl_config config;
   mjcl_error error;
-  int size;
-  if (!succeeds(mjcl_config_read(model, instance, &config, &error), &error) ||
-      !succeeds(mjcl_sensor_size(model, &config, sensor, &size, &error), &error)) {
-    return -1;
+  mjcl_status status = mjcl_config_read(model, instance, &config, &error);
+  if (status == MJCL_OK && !mjcl_trial_is_sensor_blank(model, sensor)) {
+    status = mjcl_sensor_check(model, sensor, &error);
   }
-  model_in_compiler = is_first_ask ? model : NULL;
-  return size;
+  return succeeds(status, &error) ? (int)mjcl_sensor_size(&config) : -1;
 }
 
 static int init(const mjModel* model, mjData* data, int instance) {
@@ -65,6 +52,7 @@ static int init(const mjModel* model, mjData* data, int instance) {
     free(made);
     return -1;
   }
+  made->skips_next_compute = mjcl_trial_is_next(model);
   data->plugin_data[instance] = (uintptr_t)made;
   return 0;
 }
@@ -93,11 +81,14 @@ static void reset(const mjModel* model, mjtNum* state, void* own, int instance) 
 
 static void compute(const mjModel* model, mjData* data, int instance, int capability) {
   (void)capability;
-  if (!is_trial_step(model)) {
-    mjcl_sensors* sensors = &data_of(data, instance)->sensors;
-    mjcl_error error;
-    (void)succeeds(mjcl_sensors_compute(sensors, model, data, instance, &error), &error);
+  instance_data* own = data_of(data, instance);
+  mjcl_trial_forget();
+  if (own->skips_next_compute) {
+    own->skips_next_compute = false;
+    return;
   }
+  mjcl_error error;
+  (void)succeeds(mjcl_sensors_compute(&own->sensors, model, data, instance, &error), &error);
 }
 
 static void advance(const mjModel* model, mjData* data, int instance) {

@@ -6,53 +6,29 @@
 #include "hash.h"
 #include "status.h"
 
-enum { DEFAULT_SIDE_PX = 84 };
-
-static size_t channel_count(mjcl_sensor_output output) {
-  return output == MJCL_SENSOR_RGB ? 3 : output == MJCL_SENSOR_SEGMENTATION ? 2 : 1;
+size_t mjcl_sensor_size(const mjcl_config* config) {
+  static const size_t channels[] = {
+      [MJCL_SENSOR_RGB] = 3, [MJCL_SENSOR_DEPTH] = 1, [MJCL_SENSOR_SEGMENTATION] = 2};
+  return channels[config->output] * config->width_px * config->height_px;
 }
 
-static uint32_t side_px(uint32_t configured_px, int resolution_px) {
-  // A camera without a resolution has 1 x 1.
-  return configured_px       ? configured_px
-         : resolution_px > 1 ? (uint32_t)resolution_px
-                             : DEFAULT_SIDE_PX;
-}
-
-static mjcl_mujoco_camera camera_of(const mjModel* model, const mjcl_config* config, int sensor) {
-  const int id = model->sensor_objid[sensor];
-  const int* resolution_px = model->cam_resolution + 2 * (ptrdiff_t)id;
-  return (mjcl_mujoco_camera){.id = id,
-                              .width_px = side_px(config->width_px, resolution_px[0]),
-                              .height_px = side_px(config->height_px, resolution_px[1])};
-}
-
-mjcl_status mjcl_sensor_size(const mjModel* model, const mjcl_config* config, int sensor,
-                             int* size_out, mjcl_error* error) {
+mjcl_status mjcl_sensor_check(const mjModel* model, int sensor, mjcl_error* error) {
   const char* name = mj_id2name(model, mjOBJ_SENSOR, sensor);
   MJCL_REQUIRE(model->sensor_objtype[sensor] == mjOBJ_CAMERA && model->sensor_objid[sensor] >= 0,
                "sensor %d (\"%s\") is not on a camera; it needs objtype=\"camera\" and an objname",
                sensor, name ? name : "");
-  const mjcl_mujoco_camera camera = camera_of(model, config, sensor);
-  MJCL_REQUIRE(camera.width_px <= MJCL_MAX_SIDE_PX && camera.height_px <= MJCL_MAX_SIDE_PX,
-               "the camera of sensor %d (\"%s\") has a resolution of %u x %u; set a width and a "
-               "height of at most %d",
-               sensor, name ? name : "", camera.width_px, camera.height_px, MJCL_MAX_SIDE_PX);
-  *size_out = (int)(channel_count(config->output) * camera.width_px * camera.height_px);
   return MJCL_OK;
 }
 
-static mjcl_status reserve_pixels(mjcl_sensors* sensors, size_t count, mjcl_frames* frames_out,
+static mjcl_status reserve_pixels(mjcl_sensors* sensors, mjcl_frames* frames_out,
                                   mjcl_error* error) {
   const mjcl_sensor_output output = sensors->config.output;
-  const size_t size_bytes = count * (output == MJCL_SENSOR_RGB ? 1 : 4);
-  if (size_bytes > sensors->pixels_bytes) {
-    void* grown = realloc(sensors->pixels, size_bytes);
-    if (!grown) {
-      return MJCL_NO_MEMORY("a picture");
-    }
-    sensors->pixels = grown;
-    sensors->pixels_bytes = size_bytes;
+  if (!sensors->pixels) {
+    const size_t number_bytes = output == MJCL_SENSOR_RGB ? sizeof(uint8_t) : sizeof(int32_t);
+    sensors->pixels = calloc(mjcl_sensor_size(&sensors->config), number_bytes);
+  }
+  if (!sensors->pixels) {
+    return MJCL_NO_MEMORY("a picture");
   }
   *frames_out =
       (mjcl_frames){.rgb = output == MJCL_SENSOR_RGB ? sensors->pixels : NULL,
@@ -76,26 +52,27 @@ static void widen(const mjcl_frames* frames, size_t count, mjtNum* values) {
 static mjcl_status take_picture(mjcl_sensors* sensors, const mjModel* model, mjData* data,
                                 int sensor, mjcl_error* error) {
   const mjcl_config* config = &sensors->config;
-  int size;
-  MJCL_TRY(mjcl_sensor_size(model, config, sensor, &size, error));
-  MJCL_REQUIRE(size == model->sensor_dim[sensor],
-               "sensor %d has room for %d numbers, but its picture has %d; compile the model again "
-               "after changing cam_resolution",
+  const size_t size = mjcl_sensor_size(config);
+  MJCL_REQUIRE(size == (size_t)model->sensor_dim[sensor],
+               "sensor %d has room for %d numbers, but the mjData was made for a picture of %zu; "
+               "make a new mjData for this model",
                sensor, model->sensor_dim[sensor], size);
   if (sensors->scene_model != model) {
     MJCL_TRY(mjcl_shared_scene_find(model, config->device, &sensors->scene, error));
     sensors->scene_model = model;
   }
-  const mjcl_mujoco_camera camera = camera_of(model, config, sensor);
-  const mjcl_mujoco_desc desc = {.cameras = &camera,
+  const mjcl_mujoco_camera camera = {.id = model->sensor_objid[sensor]};
+  const mjcl_mujoco_desc desc = {.width_px = config->width_px,
+                                 .height_px = config->height_px,
+                                 .cameras = &camera,
                                  .camera_count = 1,
                                  .samples = config->samples,
                                  .disable_shadows = config->disable_shadows,
                                  .device = {.name = config->device}};
   mjcl_frames frames;
-  MJCL_TRY(reserve_pixels(sensors, (size_t)size, &frames, error));
+  MJCL_TRY(reserve_pixels(sensors, &frames, error));
   MJCL_TRY(mjcl_shared_scene_render(sensors->scene, model, data, &desc, &frames, error));
-  widen(&frames, (size_t)size, data->sensordata + model->sensor_adr[sensor]);
+  widen(&frames, size, data->sensordata + model->sensor_adr[sensor]);
   return MJCL_OK;
 }
 

@@ -12,12 +12,13 @@ typedef struct mjcl_sensors {
   // The hash of a time and qpos for which the pictures in sensordata still stand; 0: none.
   uint64_t held_for;
   void* pixels;  // one picture as the renderer writes it
-  size_t pixels_bytes;
 } mjcl_sensors;
 
-// The numbers that a sensor takes in sensordata. Fails if it is not on a camera.
-mjcl_status mjcl_sensor_size(const mjModel* model, const mjcl_config* config, int sensor,
-                             int* size_out, mjcl_error* error);
+// The numbers that each sensor takes in sensordata.
+size_t mjcl_sensor_size(const mjcl_config* config);
+
+// Fails if the sensor is not on a camera.
+mjcl_status mjcl_sensor_check(const mjModel* model, int sensor, mjcl_error* error);
 
 // Fills sensordata, unless the pictures there are to be held.
 mjcl_status mjcl_sensors_compute(mjcl_sensors* sensors, const mjModel* model, mjData* data,

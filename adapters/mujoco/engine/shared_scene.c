@@ -44,11 +44,11 @@ static array_role role_of(const char* name) {
   return *used ? ARRAY_FIXED : ARRAY_UNUSED;
 }
 
-static void assign_roles_once(const mjcl_array* arrays) {
+static void assign_roles_once(const mjcl_model_view* view) {
   static bool is_assigned;
   pthread_mutex_lock(&list_lock);
-  for (size_t i = 0; !is_assigned && i < MJCL_MUJOCO_ARRAY_COUNT; i++) {
-    roles[i] = role_of(arrays[i].name);
+  for (size_t i = 0; !is_assigned && i < view->array_count; i++) {
+    roles[i] = role_of(view->arrays[i].name);
   }
   is_assigned = true;
   pthread_mutex_unlock(&list_lock);
@@ -59,9 +59,9 @@ static size_t bytes_of(const mjcl_array* array) { return array->count * array->e
 static mjcl_status make_key(const mjModel* model, const char* device, uint64_t* key_out,
                             mjcl_error* error) {
   mjcl_array arrays[MJCL_MUJOCO_ARRAY_COUNT];
-  mjcl_model_view view;
+  mjcl_model_view view = {0};
   MJCL_TRY(mjcl_mujoco_view(model, arrays, &view, error));
-  assign_roles_once(arrays);
+  assign_roles_once(&view);
   uint64_t key = mjcl_hash_bytes(0, device, strlen(device));
   key = mjcl_hash_bytes(key, model->paths, (size_t)model->npaths);  // of textures left on disk
   for (size_t i = 0; i < view.array_count; i++) {
@@ -146,7 +146,7 @@ static mjcl_status copy_model(mjcl_shared_scene* scene, const mjModel* model, mj
 
 static mjcl_status copy_edits(mjcl_shared_scene* scene, const mjModel* model, mjcl_error* error) {
   mjcl_array arrays[MJCL_MUJOCO_ARRAY_COUNT];
-  mjcl_model_view view;
+  mjcl_model_view view = {0};
   MJCL_TRY(mjcl_mujoco_view(model, arrays, &view, error));
   for (size_t i = 0; i < view.array_count; i++) {
     if (roles[i] == ARRAY_EDITABLE && arrays[i].count > 0) {

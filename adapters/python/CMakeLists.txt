@@ -6,6 +6,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
 set(package_dir "${PROJECT_BINARY_DIR}/python/mjcl")
 set(declarations "${package_dir}/_declarations.py")
 set(header_dirs "${PROJECT_SOURCE_DIR}/plugin/include"
+                "${PROJECT_SOURCE_DIR}/adapters/brax/include"
                 "${PROJECT_SOURCE_DIR}/adapters/mujoco/include")
 list(TRANSFORM header_dirs APPEND "/mjcl/*.h" OUTPUT_VARIABLE header_patterns)
 file(GLOB headers CONFIGURE_DEPENDS ${header_patterns})

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cffi
 
+BOUND_HEADERS = ("brax.h", "mujoco_plugin.h", "mujoco_scene.h")
 # cffi knows their types already, and cannot parse the system's versions.
 STANDARD_HEADERS = ("stdbool.h", "stddef.h", "stdint.h")
 
@@ -21,7 +22,7 @@ def preprocess(compiler: str, include_dirs: list[str]) -> str:
         includes = [f"-I{folder}" for folder in (empty_headers, *include_dirs)]
         return subprocess.run(
             [compiler, "-E", "-P", "-nostdinc", "-D__attribute__(x)=", *includes, "-xc", "-"],
-            input="#include <mjcl/mujoco_plugin.h>\n#include <mjcl/mujoco_scene.h>\n",
+            input="".join(f"#include <mjcl/{name}>\n" for name in BOUND_HEADERS),
             stdout=subprocess.PIPE,
             text=True,
             check=True,

@@ -1,0 +1,97 @@
+"""Renders a state of Brax or MJX: at once, or when the code that JAX is tracing runs."""
+
+from dataclasses import replace
+from functools import partial
+from math import prod
+from typing import Any
+
+import jax
+import numpy as np
+
+from mjcl._arguments import describe
+from mjcl._batch_renderer import BatchRenderer
+from mjcl._frame_layout import FrameLayout
+from mjcl._frames import OUTPUTS, Frames
+from mjcl._jax_callback import Arrays, Shapes, call_host
+from mjcl._jax_poses import Poses, ToBodies, find_poses
+
+_FIELDS = (*OUTPUTS, "diverged")
+
+jax.tree_util.register_pytree_with_keys(
+    Frames,
+    lambda frames: ([(jax.tree_util.GetAttrKey(f), getattr(frames, f)) for f in _FIELDS], None),
+    lambda _, values: Frames(**dict(zip(_FIELDS, values, strict=True))),
+)
+
+
+def render(renderer: BatchRenderer, state: Any) -> Frames:
+    """Renders a Brax pipeline state or an mjx.Data, with any leading batch axes, in one call.
+
+    It works inside jax.jit, jax.vmap and jax.lax.scan too. Compiled code keeps the renderer alive
+    and runs in the background, so wait for its results before you close the renderer.
+
+    Args:
+        renderer: Made from the model that is simulated. In Brax that is `sys.mj_model`.
+        state: Its bodies are drawn where its `xpos` and `xquat` put them, or else its `x`.
+
+    Returns:
+        Frames whose arrays have the state's batch axes in place of N. They are JAX arrays if the
+        state is traced, and NumPy arrays if not.
+    """
+    if not isinstance(renderer, BatchRenderer):
+        raise TypeError(f"renderer is {describe(renderer)}; it must be an mjcl.BatchRenderer")
+    poses = find_poses(renderer.model, state)
+    is_traced = any(isinstance(array, jax.core.Tracer) for array in (poses.pos, poses.quat))
+    frames = _render_later(renderer, poses) if is_traced else _render_now(renderer, poses)
+    return _with_batch_shape(frames, poses.batch_shape)
+
+
+def _render_now(renderer: BatchRenderer, poses: Poses) -> Frames:
+    xpos, xquat = poses.to_bodies(renderer.model, poses.pos, poses.quat)
+    return renderer.render(xpos=xpos, xquat=xquat)
+
+
+def _render_later(renderer: BatchRenderer, poses: Poses) -> Frames:
+    count = prod(poses.batch_shape)
+    shapes = _block_shapes(renderer._layout, poses.batch_shape)
+    arrays = poses.pos, poses.quat
+    # Integers have no derivative, so they need not hinder one that is taken around them.
+    if not any(np.issubdtype(like.dtype, np.floating) for like in shapes.values()):
+        arrays = jax.lax.stop_gradient(arrays)
+    # This keeps the renderer alive, as JAX may run the code after its caller has returned.
+    blocks = call_host(partial(_render_into, renderer, poses.to_bodies), shapes, *arrays)
+    return _view_as_frames(renderer._layout, blocks, count)
+
+
+def _render_into(
+    renderer: BatchRenderer, to_bodies: ToBodies, blocks: Arrays, pos: Any, quat: Any
+) -> None:
+    xpos, xquat = to_bodies(renderer.model, pos, quat)
+    out = _view_as_frames(renderer._layout, blocks, len(xpos))
+    renderer.render(xpos=xpos, xquat=xquat, out=out)
+
+
+def _block_shapes(layout: FrameLayout, batch_shape: tuple[int, ...]) -> Shapes:
+    """Each output as C writes it: the pixels of all cameras in a row."""
+    empty = layout.allocate(0)
+    shapes = {"diverged": jax.core.ShapedArray(batch_shape, np.bool_)}
+    for name, (dtype, pixel) in OUTPUTS.items():
+        if getattr(empty, name) is not None:
+            shapes[name] = jax.core.ShapedArray((*batch_shape, layout.pixel_count, *pixel), dtype)
+    return shapes
+
+
+def _view_as_frames(layout: FrameLayout, blocks: dict[str, Any], count: int) -> Frames:
+    frames = Frames(diverged=blocks["diverged"].reshape(count))
+    for name, (_, pixel) in OUTPUTS.items():
+        if name in blocks:
+            pixels = blocks[name].reshape(count, layout.pixel_count, *pixel)
+            setattr(frames, name, layout.split(pixels))
+    return frames
+
+
+def _with_batch_shape(frames: Frames, batch_shape: tuple[int, ...]) -> Frames:
+    if len(batch_shape) == 1:
+        return frames
+    arrays = {name: getattr(frames, name) for name in (*_FIELDS, "_calibration")}
+    return replace(frames, **jax.tree.map(lambda a: a.reshape(batch_shape + a.shape[1:]), arrays))

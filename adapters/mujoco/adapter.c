@@ -57,6 +57,8 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
   free(renderer->figure_geoms.items);
   free(renderer->figure_geom_counts.items);
   free(renderer->scratch_datas.items);
+  free(renderer->figure_slots.items);
+  free(renderer->spread_geoms.items);
   free(renderer->warnings.items);
   free(renderer);
 }

@@ -54,6 +54,9 @@ struct mjcl_mujoco {
   MJCL_LIST(size_t) figure_geom_counts;
   MJCL_LIST(void*) scratch_datas;  // an mjData for each thread that has done kinematics
 
+  MJCL_LIST(mjcl_geom) figure_slots;  // the extra geoms of the last topology
+  MJCL_LIST(mjcl_geom) spread_geoms;  // figure_geoms, each in its slot
+
   MJCL_LIST(mjcl_warning) warnings;
   size_t returned_warnings;
 };
@@ -127,5 +130,12 @@ void mjcl_import_shadow(const mjcl_mujoco* adapter, bool casts_shadow, mjcl_ligh
 mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* error);
 // Reads the whole model again and sets the scene on the core.
 mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error);
+
+// states.c. `batch` is the environments from `first` on, among those that are selected.
+typedef mjcl_status mjcl_part_taker(mjcl_mujoco* adapter, const mjcl_batch* batch, size_t first,
+                                    const void* target, mjcl_error* error);
+// Imports the scene, and hands the states on part by part.
+mjcl_status mjcl_feed_states(mjcl_mujoco* adapter, const mjcl_mujoco_states* states,
+                             mjcl_part_taker* take, const void* target, mjcl_error* error);
 
 #endif  // MJCL_MUJOCO_ADAPTER_H_

@@ -14,6 +14,7 @@ mjcl_status mjcl_add_figure(mjcl_mujoco* adapter, const mjcl_figure* figure, int
     return MJCL_NO_MEMORY("the tendons");
   }
   *added = *figure;
+  added->most_geoms = (size_t)most_geoms;
   figures->most_geoms += (size_t)most_geoms;
   return MJCL_OK;
 }

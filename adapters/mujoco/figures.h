@@ -17,7 +17,8 @@ typedef struct mjcl_sketch {
 
 typedef struct mjcl_figure {
   void (*draw)(const struct mjcl_figure* figure, mjcl_sketch* sketch);
-  mjcl_geom geom;  // all but the pose and the length
+  mjcl_geom geom;     // all but the pose and the length
+  size_t most_geoms;  // set by mjcl_add_figure; all have the shape and the ids of `geom`
   // The rest is for tendons.
   bool stretches_texture;  // a cube texture spans each link, whatever its length
   bool wraps;

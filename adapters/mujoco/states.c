@@ -225,7 +225,7 @@ static uint32_t pack_figures(const part* p) {
   return (uint32_t)longest;
 }
 
-static mjcl_status render_part(mjcl_mujoco* adapter, part p, const mjcl_frames* frames,
+static mjcl_status gather_part(mjcl_mujoco* adapter, part p, mjcl_batch* batch_out,
                                mjcl_error* error) {
   const size_t body_count = adapter->bodies.count, most_geoms = adapter->figures.most_geoms;
   if (!MJCL_LIST_RESIZE(&adapter->poses, p.count * 7 * body_count)) {
@@ -242,13 +242,12 @@ static mjcl_status render_part(mjcl_mujoco* adapter, part p, const mjcl_frames* 
     p.geom_counts = adapter->figure_geom_counts.items;
   }
   MJCL_TRY(gather_on_threads(adapter, &p, error));
-  const mjcl_batch batch = {.env_count = p.count,
+  *batch_out = (mjcl_batch){.env_count = p.count,
                             .body_pos = p.pos,
                             .body_quat = p.quat,
                             .extra_geoms = p.geoms,
                             .extra_geom_count = p.geoms ? pack_figures(&p) : 0};
-  const mjcl_frames rest = mjcl_frames_skip(adapter->core, frames, p.first);
-  return mjcl_render(adapter->core, &batch, &rest, error);
+  return MJCL_OK;
 }
 
 static mjcl_status check_states(const mjcl_mujoco_states* states, mjcl_error* error) {
@@ -271,28 +270,41 @@ static mjcl_status check_states(const mjcl_mujoco_states* states, mjcl_error* er
   return MJCL_OK;
 }
 
-mjcl_status mjcl_mujoco_render_states(mjcl_mujoco* renderer, const mjcl_mujoco_states* states,
-                                      const mjcl_frames* frames, mjcl_error* error) {
-  MJCL_REQUIRE(renderer && states && frames, "the renderer, the states or the frames are NULL");
+mjcl_status mjcl_feed_states(mjcl_mujoco* adapter, const mjcl_mujoco_states* states,
+                             mjcl_part_taker* take, const void* target, mjcl_error* error) {
   MJCL_TRY(check_states(states, error));
-  MJCL_TRY(mjcl_import_scene(renderer, error));
-  if (states->xpos && renderer->figures.wrapping_tendon >= 0) {
+  MJCL_TRY(mjcl_import_scene(adapter, error));
+  if (states->xpos && adapter->figures.wrapping_tendon >= 0) {
     MJCL_TRY(
-        mjcl_warn(renderer, error,
+        mjcl_warn(adapter, error,
                   "xpos and xquat hold no wrap points, so a tendon that wraps around a geom is "
                   "drawn straight between its sites; render from mjData or qpos to wrap it"));
   }
 
   const size_t env_bytes =
-      7 * sizeof(float) * renderer->bodies.count + sizeof(mjcl_geom) * renderer->figures.most_geoms;
+      7 * sizeof(float) * adapter->bodies.count + sizeof(mjcl_geom) * adapter->figures.most_geoms;
   const size_t total = states->selected ? states->selected_count : states->env_count;
   const size_t step = PART_BYTES / env_bytes + 1;
   for (size_t first = 0; first < total; first += step) {
-    const part p = {.adapter = renderer,
+    const part p = {.adapter = adapter,
                     .states = states,
                     .first = first,
                     .count = total - first < step ? total - first : step};
-    MJCL_TRY(render_part(renderer, p, frames, error));
+    mjcl_batch batch;
+    MJCL_TRY(gather_part(adapter, p, &batch, error));
+    MJCL_TRY(take(adapter, &batch, first, target, error));
   }
   return MJCL_OK;
+}
+
+static mjcl_status render_part(mjcl_mujoco* adapter, const mjcl_batch* batch, size_t first,
+                               const void* frames, mjcl_error* error) {
+  const mjcl_frames rest = mjcl_frames_skip(adapter->core, frames, first);
+  return mjcl_render(adapter->core, batch, &rest, error);
+}
+
+mjcl_status mjcl_mujoco_render_states(mjcl_mujoco* renderer, const mjcl_mujoco_states* states,
+                                      const mjcl_frames* frames, mjcl_error* error) {
+  MJCL_REQUIRE(renderer && states && frames, "the renderer, the states or the frames are NULL");
+  return mjcl_feed_states(renderer, states, render_part, frames, error);
 }

@@ -178,6 +178,18 @@ MJCL_API mjcl_status mjcl_mujoco_render_states(mjcl_mujoco* renderer,
                                                const mjcl_mujoco_states* states,
                                                const mjcl_frames* frames, mjcl_error* error);
 
+// Cuts all that a render would show into triangles, by the model's numslices and numstacks. An
+// infinite plane ends 10 times stat.extent from its centre. The state plays no part: a tendon gets
+// the most links that it can have.
+MJCL_API mjcl_status mjcl_mujoco_tessellate(mjcl_mujoco* renderer, mjcl_topology* topology_out,
+                                            mjcl_error* error);
+
+// Puts the vertices of the last topology into the world. After an edit that adds, removes or
+// reshapes a geom it fails, until you tessellate again.
+MJCL_API mjcl_status mjcl_mujoco_world_meshes(mjcl_mujoco* renderer,
+                                              const mjcl_mujoco_states* states,
+                                              const mjcl_vertices* vertices, mjcl_error* error);
+
 typedef enum mjcl_asset { MJCL_ASSET_MESH, MJCL_ASSET_TEXTURE, MJCL_ASSET_HFIELD } mjcl_asset;
 
 // Reads a mesh, texture or height field from the model again, after you have edited it.

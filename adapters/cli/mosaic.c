@@ -1,46 +1,13 @@
 #include "mosaic.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <spng.h>
 
+#include "output.h"
 #include "report.h"
-
-static bool cannot_write(const char* path, const char* reason) {
-  return report_error("cannot write %s: %s", path, reason);
-}
-
-// Where the picture will be renamed to. Renaming over a link or a device would replace the link or
-// the device itself.
-static bool find_target(const char* path, char target[PATH_MAX]) {
-  struct stat status;
-  if (stat(path, &status) == 0) {
-    if (!S_ISREG(status.st_mode)) {
-      return cannot_write(path, "it exists and is not a regular file");
-    }
-    return realpath(path, target) || cannot_write(path, strerror(errno));
-  }
-  if (errno != ENOENT || path[strlen(path) - 1] == '/') {
-    return cannot_write(path, strerror(errno));
-  }
-  // stat has refused a path that is too long.
-  snprintf(target, PATH_MAX, "%s", path);
-  return true;
-}
-
-bool mosaic_check_path(const char* path) {
-  char target[PATH_MAX];
-  return find_target(path, target) &&
-         (access(dirname(target), W_OK | X_OK) == 0 || cannot_write(path, strerror(errno)));
-}
 
 // Row by row, so that the mosaic is never in memory. Returns an spng_errno.
 static int encode_rows(spng_ctx* png, const cli_tiles* tiles, const struct spng_ihdr* header) {
@@ -64,8 +31,8 @@ static int encode_rows(spng_ctx* png, const cli_tiles* tiles, const struct spng_
   return code == SPNG_EOI ? SPNG_OK : code;
 }
 
-// Returns what went wrong, or NULL.
-static const char* encode(FILE* file, const cli_tiles* tiles) {
+static const char* encode(FILE* file, const void* content) {
+  const cli_tiles* tiles = content;
   // Both sides fit: at most 46,341 tiles of 16,384 pixels.
   const uint32_t column_count = (uint32_t)ceil(sqrt(tiles->count));
   const uint32_t row_count = (tiles->count + column_count - 1) / column_count;
@@ -86,33 +53,10 @@ static const char* encode(FILE* file, const cli_tiles* tiles) {
   if (code == SPNG_OK) {
     code = encode_rows(png, tiles, &header);
   }
-  const char* fault = ferror(file) ? strerror(errno) : code ? spng_strerror(code) : NULL;
   spng_ctx_free(png);
-  return fault;
+  return code == SPNG_OK ? NULL : spng_strerror(code);
 }
 
 bool mosaic_write(const char* path, const cli_tiles* tiles) {
-  char target[PATH_MAX];
-  if (!find_target(path, target)) {
-    return false;
-  }
-  char partial[PATH_MAX + 32];
-  snprintf(partial, sizeof partial, "%s.%ld.part", target, (long)getpid());
-  FILE* file = fopen(partial, "wbx");
-  if (!file) {
-    return cannot_write(path, strerror(errno));
-  }
-
-  const char* fault = encode(file, tiles);
-  if (fclose(file) != 0 && !fault) {
-    fault = strerror(errno);
-  }
-  if (!fault && rename(partial, target) != 0) {
-    fault = strerror(errno);
-  }
-  if (fault) {
-    remove(partial);
-    return cannot_write(path, fault);
-  }
-  return true;
+  return output_write(path, encode, tiles);
 }

@@ -1,4 +1,4 @@
-// Writing a batch's frames as the tiles of one PNG file. Each function reports its own failure.
+// Writing a batch's frames as the tiles of one PNG file. It reports its own failure.
 #ifndef MJCL_CLI_MOSAIC_H_
 #define MJCL_CLI_MOSAIC_H_
 
@@ -11,9 +11,6 @@ typedef struct cli_tiles {
   uint32_t width_px;
   uint32_t height_px;
 } cli_tiles;
-
-// Finds a wrong path before the work is done, and not after it.
-bool mosaic_check_path(const char* path);
 
 // The tiles fill the rows of a near-square grid; spare cells are black. The file is replaced whole
 // or not at all.

@@ -13,7 +13,8 @@ static const struct {
   const char* usage;
   const char* help;
 } option_texts[OPTION_COUNT] = {
-    [OPTION_OUTPUT] = {"output", "-o OUT.png", "the picture to write: a tile for each environment"},
+    [OPTION_OUTPUT] = {"output", "-o OUT.png",
+                       "a tile for each environment; or OUT.obj, the first one's meshes"},
     [OPTION_ENVS] = {"envs", "--envs N", "how many environments"},
     [OPTION_SIZE] = {"size", "--size WxH", "the pixels of one frame"},
     [OPTION_CAMERA] = {"camera", "--camera NAME",

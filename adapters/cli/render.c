@@ -1,9 +1,13 @@
 // mjcl render: a rollout of many environments, and a picture of how it ends.
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 #include "batch.h"
 #include "commands.h"
+#include "export.h"
 #include "mosaic.h"
+#include "output.h"
 
 static bool render_to_file(cli_batch* batch) {
   double warm_up_s;
@@ -23,21 +27,25 @@ static bool render_to_file(cli_batch* batch) {
 
   const cli_options* options = batch->options;
   const cli_tiles tiles = {batch->rgb, options->env_count, options->width_px, options->height_px};
-  if (!mosaic_write(options->output_path, &tiles)) {
-    return false;
-  }
-  printf("wrote      %s\n", options->output_path);
-  return true;
+  return mosaic_write(options->output_path, &tiles);
 }
 
-static bool run(const cli_options* options) {
-  if (!mosaic_check_path(options->output_path)) {
-    return false;
-  }
+static bool export_picture(const cli_options* options) {
   cli_batch batch;
   const bool ok = batch_open(&batch, options) && render_to_file(&batch);
   batch_close(&batch);
   return ok;
+}
+
+static bool run(const cli_options* options) {
+  const char* extension = strrchr(options->output_path, '.');
+  const bool is_obj = extension && strcasecmp(extension, ".obj") == 0;
+  if (!output_check_path(options->output_path) ||
+      !(is_obj ? export_meshes(options) : export_picture(options))) {
+    return false;
+  }
+  printf("wrote      %s\n", options->output_path);
+  return true;
 }
 
 const cli_command render_command = {

@@ -5,7 +5,8 @@ pkg_check_modules(Check REQUIRED IMPORTED_TARGET check>=0.15)
 find_program(OCLGRIND oclgrind)
 
 set(lane_widths 1 16)
-set(subjects batches errors every_feature lighting look shadows shapes skins textures)
+set(subjects batches errors every_feature lighting look shadows shapes skins textures
+             world_meshes)
 
 add_library(test_support OBJECT support/frames.c support/main.c support/meshes.c support/oracle.c
                                 support/rig.c support/showcase.c)

@@ -42,4 +42,25 @@ START_TEST(every_geom_is_seen_and_has_points) {
 }
 END_TEST
 
-void add_tests(TCase* tests) { tcase_add_test(tests, every_geom_is_seen_and_has_points); }
+START_TEST(every_geom_has_a_world_mesh) {
+  showcase_build(SIDE_PX);
+  rig_set_scene();
+  mjcl_topology topology;
+  const mjcl_topology_desc coarse = {.slices = 5, .stacks = 3};
+  ASSERT_OK(mjcl_tessellate(rig.renderer, &coarse, &topology, &rig.error));
+  static float normals[4096][3];
+  ck_assert_uint_le(topology.vertex_count, 4096);
+  const mjcl_batch batch = rig_batch();
+  const mjcl_vertices vertices = {.vertex_count = topology.vertex_count, .normals = normals[0]};
+  ASSERT_OK(mjcl_world_meshes(rig.renderer, &batch, &vertices, &rig.error));
+  for (uint32_t geom = 0; geom < rig.scene.geom_count; geom++) {
+    ck_assert_uint_gt(topology.spans[geom].face_count, 0);
+    ck_assert_double_eq_tol(length(load(normals[topology.spans[geom].first_vertex])), 1, 1e-6);
+  }
+}
+END_TEST
+
+void add_tests(TCase* tests) {
+  tcase_add_test(tests, every_geom_is_seen_and_has_points);
+  tcase_add_test(tests, every_geom_has_a_world_mesh);
+}

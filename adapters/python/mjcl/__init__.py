@@ -1,5 +1,9 @@
 """Renders the cameras of many MuJoCo environments in one call, on any OpenCL device."""
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from mjcl._batch_renderer import BatchRenderer
 from mjcl._calibration import Calibration
 from mjcl._camera import Camera, CameraInfo
@@ -7,6 +11,9 @@ from mjcl._devices import Device, devices
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
 from mjcl._renderer import Renderer
+
+if TYPE_CHECKING:
+    from mjcl import brax as brax
 
 __version__ = version()
 
@@ -22,3 +29,10 @@ __all__ = [
     "Renderer",
     "devices",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # Only on first use, because it imports JAX.
+    if name == "brax":
+        return importlib.import_module("mjcl.brax")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

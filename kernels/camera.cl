@@ -142,35 +142,3 @@ static region distorted_region(global const mjcl_frustum* frustum, const beam* o
   return area;
 }
 
-// The bins in which a packet's shadow rays have looked, for each of the first lights.
-#define LOGGED_LIGHTS 8
-typedef struct {
-  char4 rows[LOGGED_LIGHTS];  // as in region
-  uint lights;  // a bit for each that has rows; the bit after those, if one is missing
-} shadow_log;
-
-// A packet as a camera, or its mirror image, sees it.
-typedef struct {
-  beam rays;  // in the world
-  region area;
-  bool is_mirrored;
-  shadow_log* log;
-  global const mjcl_view* view;
-  global const mjcl_frustum* camera;   // the real one
-  global const mjcl_frustum* frustum;  // the one that the rays come from
-  global const mjcl_sieve* sieves;
-  global const mjcl_bounds* bounds;
-} sight;
-
-// Sets all but the rays and the area.
-INLINE void open_sight(const world* w, uint camera, bool is_mirrored, sight* look) {
-  const uint frustum = is_mirrored ? mirror_frustum(w, camera) : camera;
-  look->is_mirrored = is_mirrored;
-  look->view = view_of(w, camera);
-  look->camera = frustum_of(w, camera);
-  look->frustum = frustum_of(w, frustum);
-  look->sieves = sieves_of(w, frustum);
-  look->bounds = bounds_of(w, frustum);
-}
-
-INLINE bool is_mirror_image(const sight* look) { return USES(MIRROR) && look->is_mirrored; }

@@ -122,6 +122,10 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
   open_sight(w, camera, false, sights);
   open_sight(w, camera, true, sights + 1);
   sights[0].log = &log;
+  lit_block block;
+  block.key = -1;
+  sights[0].block = shadow_light_count(w) <= BLOCK_SHADOWS ? &block : 0;
+  sights[1].block = 0;
 
   original* from = originals;
   for (int y = top; y < LESSER(top + TILE_HEIGHT, height); y += PACKET_SIDE) {

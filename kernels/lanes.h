@@ -48,11 +48,7 @@ INLINE int lane_highest(lanei a) { return __builtin_reduce_max(a); }
 INLINE lanef lane_floor(lanef a) { return __builtin_elementwise_floor(a); }
 INLINE lanef to_lanef(lanei a) { return __builtin_convertvector(a, lanef); }
 INLINE lanei to_lanei(lanef a) { return __builtin_convertvector(a, lanei); }
-INLINE lanei lane_lookup(global const uint* table, lanei index) {
-  typedef int16 __attribute__((aligned(4))) loose_int16;
-  const lanei entries = *(global const loose_int16*)table;
-  return __builtin_shufflevector(entries, index);
-}
+INLINE lanei lane_permute(lanei a, lanei index) { return __builtin_shufflevector(a, index); }
 #else
 INLINE bool lane_any(lanei mask) { return any(mask); }
 INLINE int lane_highest(lanei a) {
@@ -63,10 +59,14 @@ INLINE int lane_highest(lanei a) {
 INLINE lanef lane_floor(lanef a) { return floor(a); }
 INLINE lanef to_lanef(lanei a) { return convert_float16(a); }
 INLINE lanei to_lanei(lanef a) { return convert_int16(a); }
-INLINE lanei lane_lookup(global const uint* table, lanei index) {
-  return as_int16(shuffle(vload16(0, table), as_uint16(index)));
-}
+INLINE lanei lane_permute(lanei a, lanei index) { return shuffle(a, as_uint16(index)); }
 #endif
+
+// From a table of 16.
+INLINE lanei lane_lookup(global const uint* table, lanei index) {
+  typedef int16 __attribute__((aligned(4))) loose_int16;
+  return lane_permute(*(global const loose_int16*)table, index);
+}
 
 // The highest of each of four values, in one pass.
 INLINE int4 lane_highest4(lanei a, lanei b, lanei c, lanei d) {
@@ -145,6 +145,7 @@ INLINE int4 lane_highest4(lanei a, lanei b, lanei c, lanei d) { return (int4)(a,
 INLINE lanef lane_floor(lanef a) { return floor(a); }
 INLINE lanef to_lanef(lanei a) { return (float)a; }
 INLINE lanei to_lanei(lanef a) { return (int)a; }
+INLINE lanei lane_permute(lanei a, lanei index) { return a; }
 INLINE lanei lane_lookup(global const uint* table, lanei index) { return table[index]; }
 
 INLINE void lane_load4(global const uint2* base, lanei index, lanei words[4]) {

@@ -15,17 +15,20 @@
 #include "cull.cl"
 
 #include "camera.cl"
+#include "sight.cl"
 #include "shapes.cl"
 #include "mesh.cl"
 #include "hit.cl"
 
 #include "texture.cl"
 #include "mapping.cl"
+#include "cells.cl"
 #include "surface.cl"
 #include "wire.cl"
 #include "trace.cl"
 #include "shadow.cl"
 #include "light.cl"
+#include "block.cl"
 #include "atmosphere.cl"
 #include "shade.cl"
 

@@ -1,16 +1,15 @@
 // The colour of one surface in each pixel of a packet.
 
-// Lifts a point off its surface by more than it may be off through rounding.
-INLINE lane3 lifted(lane3 point, lane3 facing, lanef t) {
-  return step3(point, facing, 1e-6f * largest3(abs3(point)) + 1e-5f * t);
-}
-
 // Paints the `active` lanes, which all hit something.
 STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const hit* found,
                           bool is_opaque, lanem active, paint* restrict color) {
   surface s, other;
   bool is_first = true;
   FOR_DISTINCT(id, mask, active ? found->instance : (lanei)-1) {
+    if (is_opaque && paint_from_block(w, look, id, r, found, mask, color)) {
+      active &= !mask;
+      continue;
+    }
     find_surface(w, look, id, r, found->t, mask ? found->part : (lanei)0, is_first ? &s : &other);
     if (!is_first) {
       merge_surface(mask, &other, &s);
@@ -18,12 +17,16 @@ STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const
     is_first = false;
   }
 
+  if (is_first) {
+    return;
+  }
+
   const lanem is_lit = active & ((s.flags & MJCL_GEOM_UNLIT) == 0);
   const lane3 above = lifted(ray_point(*r, found->t), s.facing, found->t);
   const lane3 light =
       light_surface(w, look, &s, &above, is_opaque && !is_mirror_image(look), is_lit);
   color->rgb = pick3(is_lit, light, pick3(active, s.color.rgb, color->rgb));
-  color->alpha = s.color.alpha;
+  color->alpha = active ? s.color.alpha : color->alpha;
   FOR_DISTINCT(id, mask, active ? s.texture : (lanei)-1) {
     apply_texture(w, id, &s.texel, mask, !is_opaque, color);
   }

@@ -1,5 +1,10 @@
 // Hard shadows, by a ray from each point toward the light.
 
+// Lifts a point off its surface by more than it may be off through rounding.
+INLINE lane3 lifted(lane3 point, lane3 facing, lanef t) {
+  return step3(point, facing, 1e-6f * largest3(abs3(point)) + 1e-5f * t);
+}
+
 // The lanes that meet either side of the instance within (0, t_max].
 STAGE lanem is_blocked_by(const world* w, uint id, const ray* r, lanef t_max) {
   global const mjcl_instance* instance = instance_of(w, id);

@@ -1,13 +1,5 @@
 // What a packet of hits looks like before it is lit.
 
-// OpenGL lights the three corners of a triangle and blends the results. A lane that is lit where
-// it is has all its weight on corner 0.
-typedef struct {
-  lane3 point[3];
-  lane3 normal[3];
-  lanef weight[3];
-} facet;
-
 typedef struct {
   facet corners;
   int corner_count;  // 1 if that will do for all lanes, else 3
@@ -107,56 +99,6 @@ STAGE lane3 exact_normal(const world* w, uint id, const ray* r, lanef t, lanei p
   return unit3(from_axes(instance->axes, blended_normal(&corners)));
 }
 
-// A cell of a flat face, along one axis: the way from a point to its two sides.
-typedef struct {
-  lanef to_low, to_high;
-} cell;
-
-INLINE cell find_cell(lanef at, lanef start, lanef width, lanef half_size) {
-  const lanef low = start + width * lane_floor((at - start) * (1.0f / width));
-  return (cell){lane_max(low, -half_size) - at, lane_min(low + width, half_size) - at};
-}
-
-// Cells are cut into two triangles, from (high a, low b) to (low a, high b).
-INLINE void cell_corners(lane3 point, lane3 axis_a, lane3 axis_b, cell a, cell b, facet* corners) {
-  const lanef along_a = lane_saturate(a.to_low * rough_inverse(a.to_low - a.to_high));
-  const lanef along_b = lane_saturate(b.to_low * rough_inverse(b.to_low - b.to_high));
-  const lanef over = along_a + along_b - 1.0f;
-  const lanem is_far = over > 0.0f;
-  corners->point[0] = step3(step3(point, axis_a, is_far ? a.to_high : a.to_low), axis_b,
-                            is_far ? b.to_high : b.to_low);
-  corners->point[1] = step3(step3(point, axis_a, a.to_high), axis_b, b.to_low);
-  corners->point[2] = step3(step3(point, axis_a, a.to_low), axis_b, b.to_high);
-  corners->weight[0] = lane_abs(over);
-  corners->weight[1] = is_far ? 1.0f - along_b : along_a;
-  corners->weight[2] = is_far ? 1.0f - along_a : along_b;
-}
-
-INLINE cell plane_cell(global const mjcl_instance* instance, global const mjcl_geom* geom, int axis,
-                       lanef at, float3 eye) {
-  const float snap_m = geom->cell_snap_m[axis];
-  float start_m = 0.0f;
-  if (snap_m > 0.0f) {
-    const float eye_m = inner(eye - load3(instance->pos), load3(instance->axes[axis]));
-    start_m = snap_m * floor(eye_m / snap_m + 0.5f);
-  }
-  return find_cell(at, start_m, geom->cell_m[axis], instance->size[axis]);
-}
-
-INLINE void box_corners(global const mjcl_instance* instance, global const mjcl_geom* geom,
-                        lane3 point, lane3 own, lanei part, facet* corners) {
-  const lanem a_is_y = part == 0, b_is_y = part == 2;
-  const lane3 size = read3(instance->size), width = read3(geom->cell_m);
-  const lanef size_a = a_is_y ? size.y : size.x, size_b = b_is_y ? size.y : size.z;
-  const cell a = find_cell(a_is_y ? own.y : own.x, -size_a, a_is_y ? width.y : width.x, size_a);
-  const cell b = find_cell(b_is_y ? own.y : own.z, -size_b, b_is_y ? width.y : width.z, size_b);
-  // The faces that wind the other way are cut along their other diagonal.
-  const lanem is_turned = (a_is_y ? own.x : b_is_y ? own.z : -own.y) < 0.0f;
-  cell_corners(point, pick3(a_is_y, read3(instance->axes[1]), read3(instance->axes[0])),
-               pick3(b_is_y, read3(instance->axes[1]), read3(instance->axes[2])), a,
-               (cell){is_turned ? b.to_high : b.to_low, is_turned ? b.to_low : b.to_high}, corners);
-}
-
 INLINE void light_at_pixel(lane3 point, lane3 normal, surface* s) {
   s->corner_count = 1;
   s->corners.point[0] = point;
@@ -187,15 +129,14 @@ INLINE void shape_mesh(const world* w, global const mjcl_instance* instance, lan
 INLINE void shape_primitive(const world* w, global const mjcl_instance* instance,
                             global const mjcl_geom* geom, lane3 point, lane3 own, lanei part,
                             float3 eye, surface* s) {
-  const bool has_cells = geom->cell_m[0] > 0.0f && !look_has(w, MJCL_LOOK_PIXEL_LIGHTING);
-  if (has_cells && instance->shape == MJCL_SHAPE_PLANE) {
+  const bool is_lit_at_corners = has_cells(w, instance, geom);
+  if (is_lit_at_corners && instance->shape == MJCL_SHAPE_PLANE) {
     s->facing = read3(instance->axes[2]);
-    cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]),
-                 plane_cell(instance, geom, 0, own.x, eye),
-                 plane_cell(instance, geom, 1, own.y, eye), &s->corners);
+    cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]), cell_along(instance, geom, 0, own.x, eye),
+                 cell_along(instance, geom, 1, own.y, eye), &s->corners);
   } else {
     s->facing = rough_unit3(from_axes(instance->axes, primitive_normal(instance, own, part)));
-    if (!has_cells || instance->shape != MJCL_SHAPE_BOX) {
+    if (!is_lit_at_corners) {
       light_at_pixel(point, s->facing, s);
       return;
     }
@@ -205,42 +146,52 @@ INLINE void shape_primitive(const world* w, global const mjcl_instance* instance
   s->corners.normal[0] = s->corners.normal[1] = s->corners.normal[2] = s->facing;
 }
 
+// Sets what lighting needs of *s, beside its corners.
+INLINE void set_material(const world* w, const sight* look, uint id, surface* s) {
+  global const mjcl_material* material = &geom_of(w, id)->material;
+  const float dimming = is_mirror_image(look) ? geom_of(w, look->view->mirror)->material.reflectance : 1.0f;
+  const bool is_faint = is_seen_from_behind(instance_of(w, id), load3(look->camera->origin));
+  s->color.rgb = spread3(dimming * load3(material->rgba));
+  s->color.alpha = material->rgba[3] * (is_faint ? 0.3f : 1.0f);
+  s->emission = material->emission;
+  s->specular = material->specular;
+  s->exponent = 128.0f * material->shininess;
+}
+
+// Sets the texel of *s, from its facing. `own` is r(t) in the instance's frame.
+STAGE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t, const lane3* own,
+                     lanei part, const chart* stored, surface* restrict s) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);
+  s->texel = find_lookup(w, instance, &geom_of(w, id)->material, f, part, stored);
+}
+
 // Fills *s as if all lanes hit instance `id` at r(t). `part` must be a valid one in every lane.
-STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r, lanef t,
-                        lanei part, surface* restrict s) {
+STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r, lanef t, lanei part,
+                        surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_geom* geom = geom_of(w, id);
-  global const mjcl_material* material = &geom->material;
-  const float3 eye = load3(look->camera->origin);
   const lane3 own = point_in_instance(instance, r, t);
   chart stored;
   if (is_mesh(instance)) {
     shape_mesh(w, instance, ray_point(*r, t), own, part, &stored, s);
   } else {
-    shape_primitive(w, instance, geom, ray_point(*r, t), own, part, eye, s);
+    shape_primitive(w, instance, geom, ray_point(*r, t), own, part, load3(look->camera->origin), s);
   }
   const bool two_sided = instance->flags & MJCL_GEOM_TWO_SIDED;
   if (two_sided) {
     s->facing = scale3(s->facing, lane_signed(1.0f, -dot3(s->facing, r->dir)));
   }
-
   // Seen from inside, a convex shape can shadow itself.
   s->convex = is_mesh(instance) || two_sided ? -1 : (int)id;
   s->flags = instance->flags;
-  const float dimming =
-      is_mirror_image(look) ? geom_of(w, look->view->mirror)->material.reflectance : 1.0f;
-  s->color.rgb = spread3(dimming * load3(material->rgba));
-  s->color.alpha = material->rgba[3] * (is_seen_from_behind(instance, eye) ? 0.3f : 1.0f);
-  s->emission = material->emission;
-  s->specular = material->specular;
-  s->exponent = 128.0f * material->shininess;
-  s->texture = -1;
-  s->texel = (lookup){0.0f, 0.0f, 0, 0.0f};
-  if (material->mapping != MJCL_MAPPING_NONE) {
-    s->texture = material->texture;
-    s->texel = find_lookup(w, instance, material,
-                           find_footprint(instance, &look->rays, r->dir, t, own, s->facing), part,
-                           &stored);
+  set_material(w, look, id, s);
+  if (geom->material.mapping == MJCL_MAPPING_NONE) {
+    s->texture = -1;
+    s->texel = (lookup){0.0f, 0.0f, 0, 0.0f};
+  } else {
+    s->texture = geom->material.texture;
+    set_texel(w, look, id, r, t, &own, part, &stored, s);
   }
 }
 

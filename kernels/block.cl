@@ -129,7 +129,7 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
   for (int i = 0; i < block->shadow_count; i++) {
     const lanem reached = active & (largest3(terms[i]) > 0.0f);
     if (lane_any(reached)) {
-      const lanem lit = reached & !in_shadow(w, look, block->lights[i], &s, &above, reached);
+      const lanem lit = reached & !in_shadow(w, look, block->lights[i], &s, &above, id, reached);
       color->rgb = pick3(lit, add3(color->rgb, terms[i]), color->rgb);
     }
   }

@@ -146,7 +146,7 @@ INLINE lane3 light_surface(const world* w, const sight* look, const surface* s, 
   for (uint id = 0; id < w->job->light_count; id++) {
     global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
     const bool has_shadow = takes_shadows && light->casts_shadow;
-    const lanem lit = has_shadow ? active & !in_shadow(w, look, id, s, above, active) : active;
+    const lanem lit = has_shadow ? active & !in_shadow(w, look, id, s, above, -1, active) : active;
     if (lane_any(lit)) {
       add_light(light, aim_of(w, look, id),
                 s, has_shadow, lit, &sums);

@@ -38,7 +38,8 @@ INLINE chart box_chart(global const mjcl_instance* instance, lane3 point, lanei 
 }
 
 // Spheres, ellipsoids, capsules and cylinders.
-STAGE chart round_chart(global const mjcl_instance* instance, lane3 point, lanei part) {
+STAGE chart round_chart(global const mjcl_instance* instance, const lane3* at, lanei part) {
+  const lane3 point = *at;
   const lane3 inverse = read3(instance->inverse_size);
   const lane3 q = mul3(point, inverse);
   const lanef ring_square = lane_max(q.x * q.x + q.y * q.y, 1e-12f);
@@ -73,9 +74,9 @@ STAGE chart round_chart(global const mjcl_instance* instance, lane3 point, lanei
   return c;
 }
 
-// `stored` is a mesh's own chart.
+// `stored` is a mesh's own chart, and `point` is f.point.
 INLINE lookup find_lookup(const world* w, global const mjcl_instance* instance,
-                          global const mjcl_material* material, footprint f, lanei part,
+                          global const mjcl_material* material, footprint f, const lane3* point, lanei part,
                           const chart* stored) {
   global const mjcl_texture_place* texture = texture_of(w, material->texture);
   if (material->mapping == MJCL_MAPPING_CUBE) {
@@ -98,7 +99,7 @@ INLINE lookup find_lookup(const world* w, global const mjcl_instance* instance,
     const bool is_flat = instance->shape == MJCL_SHAPE_BOX || instance->shape == MJCL_SHAPE_PLANE;
     const chart c = is_mesh(instance) ? *stored
                     : is_flat         ? box_chart(instance, f.point, part)
-                                      : round_chart(instance, f.point, part);
+                                      : round_chart(instance, point, part);
     u = c.u;
     v = c.v;
     right_u = dot3(c.along_u, f.right);

@@ -1,12 +1,12 @@
 // The colour of one surface in each pixel of a packet.
 
-// Paints the `active` lanes, which all hit something.
+// Paints the `active` lanes, which all hit something. No block can serve instance `tried`.
 STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const hit* found,
-                          bool is_opaque, lanem active, paint* restrict color) {
-  surface s, other;
+                          bool is_opaque, int tried, lanem active, paint* restrict color) {
+    surface s, other;
   bool is_first = true;
   FOR_DISTINCT(id, mask, active ? found->instance : (lanei)-1) {
-    if (is_opaque && paint_from_block(w, look, id, r, found, mask, color)) {
+    if (is_opaque && id != tried && paint_from_block(w, look, id, r, found, mask, color)) {
       active &= !mask;
       continue;
     }
@@ -38,8 +38,16 @@ INLINE paint shade(const world* w, const sight* look, const ray* r, const hit* f
   paint color = {read3(w->job->look.background), 1.0f};
   const lanem on_surface = active & (found->instance >= 0);
   const lanem on_sky = active & !on_surface & lanes_if(look_has(w, MJCL_LOOK_SKY));
-  if (lane_any(on_surface)) {
-    paint_surfaces(w, look, r, found, is_opaque, on_surface, &color);
+  // Most packets are on the face that the last one was on. Trying that first also spares them the
+  // wait for which instances they hold.
+  lanem rest = on_surface;
+  const int likely = is_opaque && look->block ? look->block->key.x : -1;
+  const lanem on_likely = on_surface & (found->instance == likely);
+  if (lane_any(on_likely) && paint_face(w, look, likely, r, found, on_likely, &color)) {
+    rest &= !on_likely;
+  }
+  if (lane_any(rest)) {
+    paint_surfaces(w, look, r, found, is_opaque, likely, rest, &color);
   }
   if (lane_any(on_sky)) {
     paint_sky(w, look, found->t, on_sky, &color);

@@ -30,8 +30,9 @@ INLINE void log_shadow(shadow_log* log, uint light, region area) {
 }
 
 // Which `active` lanes a light does not reach. `above` is just above the surface.
+// `own` is the convex instance that all of them are on, or -1.
 STAGE lanem in_shadow(const world* w, const sight* look, uint light, const surface* s,
-                      const lane3* above, lanem active) {
+                      const lane3* above, int own, lanem active) {
   const lane3 point = *above;
   const uint frustum_id = light_frustum(w, light);
   global const mjcl_frustum* frustum = frustum_of(w, frustum_id);
@@ -68,10 +69,11 @@ STAGE lanem in_shadow(const world* w, const sight* look, uint light, const surfa
   global const mjcl_sieve* sieves = sieves_of(w, frustum_id);
   global const mjcl_bounds* bounds = bounds_of(w, frustum_id);
   for (uint word = 0; word < w->job->word_count; word++) {
-    FOR_BITS(id, word, selected_bits(sieves + word, area, OPAQUE_ONES)) {
+    const uint own_bit = (uint)own / MJCL_WORD_BITS == word ? 1u << own % MJCL_WORD_BITS : 0;
+    FOR_BITS(id, word, selected_bits(sieves + word, area, OPAQUE_ONES) & ~own_bit) {
       global const mjcl_bounds* b = bounds + id;
-      const lanem is_behind = (x >= b->low[0]) & (x <= b->high[0]) & (y >= b->low[1]) &
-                              (y <= b->high[1]) & (seen.z >= b->near_m);
+      // One comparison, as a chain of masks is slow.
+      const lanem is_behind = lane_min(lane_min(lane_min(x - b->low[0], b->high[0] - x), lane_min(y - b->low[1], b->high[1] - y)), seen.z - b->near_m) >= 0.0f;
       const lanem tested = open & (s->convex != (int)id) & (is_behind | has_no_bin);
       if (lane_any(tested)) {
         open &= !is_blocked_by(w, id, &r, tested ? t_max : (lanef)-1.0f);

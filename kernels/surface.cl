@@ -163,7 +163,7 @@ STAGE void set_texel(const world* w, const sight* look, uint id, const ray* r, l
                      lanei part, const chart* stored, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);
-  s->texel = find_lookup(w, instance, &geom_of(w, id)->material, f, part, stored);
+  s->texel = find_lookup(w, instance, &geom_of(w, id)->material, f, own, part, stored);
 }
 
 // Fills *s as if all lanes hit instance `id` at r(t). `part` must be a valid one in every lane.

@@ -59,59 +59,72 @@ INLINE lookup cube_lookup(global const mjcl_texture_place* texture, lane3 dir, l
       texels * texels * longer_square(a.x - s * a.z, a.y - t * a.z, b.x - s * b.z, b.y - t * b.z)};
 }
 
-// Adds `weight` times a level's bilinear value. Channels stay where they are in the word, as
-// multiples of 1, 2^8 and 2^16, until all are summed.
-INLINE void add_level(const world* w, global const mjcl_texture_place* texture, const lookup* at,
-                      lanei level, lanef weight, bool wants_alpha, paint* sum) {
+// The four texels around a point of one level, and their weights.
+typedef struct {
+  lanei words[4];
+  lanef weights[4];
+} quad;
+
+// Returns the quad's entry in the pool.
+INLINE lanei find_quad(global const mjcl_texture_place* texture, const lookup* at, lanei level, lanef weight, quad* q) {
   const lanei width = GREATER((lanei)texture->width >> level, (lanei)1);
   const lanei height = GREATER((lanei)texture->height >> level, (lanei)1);
   const lanef x = at->u * to_lanef(width) + 0.5f;
   const lanef y = at->v * to_lanef(height) + 0.5f;
   const lanei column = to_lanei(x), row = to_lanei(y);
-  const lanei index = lane_lookup(texture->level_at, level) +
-                      (at->face * (height + 1) + row) * (width + 2) + column;
-  lanei words[4];
-  lane_load4(w->texels, index, words);
-
   const lanef right = (x - to_lanef(column)) * weight;
   const lanef left = weight - right;
   const lanef lower = y - to_lanef(row);
-  const lanef weights[4] = {left - left * lower, left * lower, right - right * lower,
-                            right * lower};
+  q->weights[0] = left - left * lower;
+  q->weights[1] = left * lower;
+  q->weights[2] = right - right * lower;
+  q->weights[3] = right * lower;
+  return lane_lookup(texture->level_at, level) + column + (at->face * (height + 1) + row) * (width + 2);
+}
+
+// A channel stays where it is in the word, as a multiple of its lowest bit.
+INLINE lanef quad_channel(const quad* q, int shift, int bits) {
+#define TEXEL(k) to_lanef((q->words[k] >> shift) & bits)
+  return (TEXEL(0) * q->weights[0] + TEXEL(1) * q->weights[1]) + (TEXEL(2) * q->weights[2] + TEXEL(3) * q->weights[3]);
+#undef TEXEL
+}
+
+// `count` is a constant. Both levels are fetched before either is used, so that they overlap.
+INLINE paint filter_levels(int count, const world* w, global const mjcl_texture_place* texture, const lookup* at,
+                           lanei level, lanef blend, bool wants_alpha) {
+  quad quads[2];
+  lanei entries[2];
 #pragma unroll
-  for (int k = 0; k < 4; k++) {
-    const lanei word = words[k];
-    sum->rgb = step3(
-        sum->rgb, make3(to_lanef(word & 0xff), to_lanef(word & 0xff00), to_lanef(word & 0xff0000)),
-        weights[k]);
-    if (wants_alpha) {
-      sum->alpha += to_lanef((word >> 24) & 0xff) * weights[k];
-    }
+  for (int i = 0; i < count; i++) {
+    entries[i] = find_quad(texture, at, i == 0 ? level : LESSER(level + 1, (lanei)(texture->level_count - 1)),
+                           i == 0 ? 1.0f - blend : blend, quads + i);
   }
+#pragma unroll
+  for (int i = 0; i < count; i++) {
+    lane_load4(w->texels, entries[i], quads[i].words);
+  }
+#define CHANNEL(shift, bits) \
+  ((count == 1 ? quad_channel(quads, shift, bits) : quad_channel(quads, shift, bits) + quad_channel(quads + 1, shift, bits)) * (1.0f / (bits)))
+  return (paint){{CHANNEL(0, 0xff), CHANNEL(0, 0xff00), CHANNEL(0, 0xff0000)}, wants_alpha ? CHANNEL(24, 0xff) : (lanef)1.0f};
+#undef CHANNEL
 }
 
 // Multiplies the `active` lanes of *color by their texel.
-STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem active,
-                         bool wants_alpha, paint* restrict color) {
-  lookup at = *where;
+STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem active, bool wants_alpha,
+                         paint* restrict color) {
   global const mjcl_texture_place* texture = texture_of(w, id);
-  const int last_level = texture->level_count - 1;
-  at.u = lane_saturate(at.u);
-  at.v = lane_saturate(at.v);
-  at.face = active ? at.face : (lanei)0;
-  const lanef detail = lane_min(
-      0.5f * lane_log2(lane_max(active ? at.step_square : (lanef)1.0f, 1.0f)), (float)last_level);
-  const lanei level = to_lanei(detail);
-  const lanef blend = detail - to_lanef(level);
+  const lookup at = {lane_saturate(where->u), lane_saturate(where->v), active ? where->face : (lanei)0};
+  // A float's bits are its logarithm, linear between powers of two, which is what drivers use too.
+  const int one = as_int(1.0f), last = one + ((texture->level_count - 1) << 24);
+  const lanei bits = as_lanei(where->step_square);
+  const lanei detail = active ? LESSER(GREATER(bits, (lanei)one), (lanei)last) - one : (lanei)0;
+  const lanei level = detail >> 24, fraction = detail & 0xffffff;
+  const lanef blend = to_lanef(fraction) * 0x1p-24f;
 
-  paint sum = {grey3(0.0f), 0.0f};
-  add_level(w, texture, &at, level, 1.0f - blend, wants_alpha, &sum);
-  if (lane_any(blend > 0.0f)) {
-    add_level(w, texture, &at, LESSER(level + 1, (lanei)last_level), blend, wants_alpha, &sum);
-  }
-  const lane3 texel = mul3(sum.rgb, make3(1.0f / 0xff, 1.0f / 0xff00, 1.0f / 0xff0000));
-  color->rgb = pick3(active, mul3(color->rgb, texel), color->rgb);
+  const paint texel = lane_any(fraction != 0) ? filter_levels(2, w, texture, &at, level, blend, wants_alpha)
+                                              : filter_levels(1, w, texture, &at, level, blend, wants_alpha);
+  color->rgb = pick3(active, mul3(color->rgb, texel.rgb), color->rgb);
   if (wants_alpha) {
-    color->alpha = active ? color->alpha * sum.alpha * (1.0f / 0xff) : color->alpha;
+    color->alpha = active ? color->alpha * texel.alpha : color->alpha;
   }
 }

@@ -36,7 +36,7 @@ static lanem is_on_flat_wire(const world* w, const sight* look, uint id, const f
 static lanem is_on_round_wire(const world* w, global const mjcl_instance* instance,
                               const footprint* f, lanei part) {
   const float slices = w->job->look.wire_slices, stacks = w->job->look.wire_stacks;
-  chart c = round_chart(instance, f->point, (lanei)0);
+  chart c = round_chart(instance, &f->point, (lanei)0);
   lanem is_halved = NO_LANES;  // domes and caps have half the stacks
   if (instance->shape == MJCL_SHAPE_CAPSULE) {
     is_halved = lane_abs(f->point.z) > instance->size[2];

@@ -1,6 +1,6 @@
-// Floors and tables fill much of a picture, and their pixels share the corners of a few cells. Where
-// a packet lies within 3 x 3 cells, those 16 corners are lit once, a corner to a lane, and the next
-// packets mostly need the same ones.
+// Floors and tables fill much of a picture, and their pixels share the corners of a few cells.
+// Where a packet lies within 3 x 3 cells, those 16 corners are lit once, a corner to a lane, and
+// the next packets mostly need the same ones.
 
 // Cells along each side of a block. A single lane holds none.
 #define BLOCK_CELLS (PACKET_SIDE - 1)
@@ -13,20 +13,25 @@ typedef struct {
   float start_a, start_b;
 } face;
 
-STAGE void light_block(const world* w, const sight* look, const face* f, int4 key, lit_block* block) {
+STAGE void light_block(const world* w, const sight* look, const face* f, int4 key,
+                       lit_block* block) {
   global const mjcl_instance* instance = instance_of(w, key.x);
   global const mjcl_geom* geom = geom_of(w, key.x);
-  const lanef a = cell_side((float)key.z + LANE_COLUMN, f->start_a, geom->cell_m[f->a], instance->size[f->a]);
-  const lanef b = cell_side((float)key.w + LANE_ROW, f->start_b, geom->cell_m[f->b], instance->size[f->b]);
+  const lanef a =
+      cell_side((float)key.z + LANE_COLUMN, f->start_a, geom->cell_m[f->a], instance->size[f->a]);
+  const lanef b =
+      cell_side((float)key.w + LANE_ROW, f->start_b, geom->cell_m[f->b], instance->size[f->b]);
   const float3 normal = f->side * load3(instance->axes[f->part]);
   const lane3 middle = spread3(load3(instance->pos) + instance->size[f->part] * normal);
   surface s;
-  light_at_pixel(step3(step3(middle, read3(instance->axes[f->a]), a), read3(instance->axes[f->b]), f->winding * b), spread3(normal), &s);
+  light_at_pixel(step3(step3(middle, read3(instance->axes[f->a]), a), read3(instance->axes[f->b]),
+                       f->winding * b),
+                 spread3(normal), &s);
   set_material(w, look, key.x, &s);
 
   lighting sums;
   start_lighting(1, w, look, &s, &sums);
-  
+
   block->shadow_count = 0;
   for (uint id = 0; id < w->job->light_count; id++) {
     global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
@@ -53,8 +58,8 @@ INLINE lane3 blend_corners(lane3 values, const lanei corners[3], const lanef wei
 }
 
 // False if the `active` lanes are on more than one face.
-INLINE bool find_face(const sight* look, global const mjcl_instance* instance, global const mjcl_geom* geom,
-                      lane3 own, lanei part, lanem active, face* f) {
+INLINE bool find_face(const sight* look, global const mjcl_instance* instance,
+                      global const mjcl_geom* geom, lane3 own, lanei part, lanem active, face* f) {
   *f = (face){2, 0, 1, 1.0f, 1.0f};
   if (instance->shape == MJCL_SHAPE_BOX) {
     const lanei code = 2 * part - (as_lanei(box_winding(own, part)) >> 31);
@@ -72,15 +77,18 @@ INLINE bool find_face(const sight* look, global const mjcl_instance* instance, g
 }
 
 // Has the sight's block hold the cells (a, b) of the `active` lanes. False if no block can.
-INLINE bool reach_cells(const world* w, const sight* look, uint id, const face* f, lanei a, lanei b, lanem active) {
+INLINE bool reach_cells(const world* w, const sight* look, uint id, const face* f, lanei a, lanei b,
+                        lanem active) {
   lit_block* block = look->block;
   const int face_code = f->side > 0.0f ? f->part : ~f->part;
-  const lanem is_outside = (a < block->key.z) | (a >= block->key.z + BLOCK_CELLS) | (b < block->key.w) | (b >= block->key.w + BLOCK_CELLS);
+  const lanem is_outside = (a < block->key.z) | (a >= block->key.z + BLOCK_CELLS) |
+                           (b < block->key.w) | (b >= block->key.w + BLOCK_CELLS);
   if (block->key.x == (int)id && block->key.y == face_code && !lane_any(active & is_outside)) {
     return true;
   }
   const lanei none = INT_MIN;
-  const int4 ends = lane_highest4(active ? a : none, active ? b : none, active ? -a : none, active ? -b : none);
+  const int4 ends =
+      lane_highest4(active ? a : none, active ? b : none, active ? -a : none, active ? -b : none);
   const int2 spare = BLOCK_CELLS - 1 - (ends.xy + ends.zw);
   if (spare.x < 0 || spare.y < 0) {
     return false;
@@ -92,8 +100,8 @@ INLINE bool reach_cells(const world* w, const sight* look, uint id, const face* 
 // Cells are numbered within this, which is far past where a float can tell them apart.
 INLINE lanei cell_number(cell c) { return to_lanei(lane_clamp(c.index, -1e8f, 1e8f)); }
 
-STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, const hit* found, lanem active,
-                      paint* restrict color) {
+STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, const hit* found,
+                      lanem active, paint* restrict color) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_geom* geom = geom_of(w, id);
   const lane3 own = point_in_instance(instance, r, found->t);
@@ -102,7 +110,8 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
     return false;
   }
   const cell a = find_cell(component3(own, f.a), f.start_a, geom->cell_m[f.a], instance->size[f.a]);
-  const cell b = find_cell(f.winding * component3(own, f.b), f.start_b, geom->cell_m[f.b], instance->size[f.b]);
+  const cell b = find_cell(f.winding * component3(own, f.b), f.start_b, geom->cell_m[f.b],
+                           instance->size[f.b]);
   if (!reach_cells(w, look, id, &f, cell_number(a), cell_number(b), active)) {
     return false;
   }
@@ -140,10 +149,12 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
 }
 
 // Paints the `active` lanes, which hit the opaque instance `id`, if a block can serve them.
-INLINE bool paint_from_block(const world* w, const sight* look, uint id, const ray* r, const hit* found, lanem active, paint* color) {
+INLINE bool paint_from_block(const world* w, const sight* look, uint id, const ray* r,
+                             const hit* found, lanem active, paint* color) {
   global const mjcl_instance* instance = instance_of(w, id);
   return BLOCK_CELLS > 0 && look->block && has_cells(w, instance, geom_of(w, id)) &&
-         !(instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) && paint_face(w, look, id, r, found, active, color);
+         !(instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) &&
+         paint_face(w, look, id, r, found, active, color);
 }
 
 INLINE uint shadow_light_count(const world* w) {

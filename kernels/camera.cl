@@ -141,4 +141,3 @@ static region distorted_region(global const mjcl_frustum* frustum, const beam* o
   area.is_everywhere = lane_any(goes_aside & own->exists);
   return area;
 }
-

@@ -20,11 +20,13 @@ INLINE lanef cell_side(lanef index, lanef start, lanef width, lanef half_size) {
 
 INLINE cell find_cell(lanef at, lanef start, lanef width, lanef half_size) {
   const lanef index = lane_floor((at - start) * (1.0f / width));
-  return (cell){index, cell_side(index, start, width, half_size) - at, cell_side(index + 1.0f, start, width, half_size) - at};
+  return (cell){index, cell_side(index, start, width, half_size) - at,
+                cell_side(index + 1.0f, start, width, half_size) - at};
 }
 
 // Where a plane's or a box's cell 0 starts, along an axis.
-INLINE float cell_start(global const mjcl_instance* instance, global const mjcl_geom* geom, int axis, float3 eye) {
+INLINE float cell_start(global const mjcl_instance* instance, global const mjcl_geom* geom,
+                        int axis, float3 eye) {
   if (instance->shape == MJCL_SHAPE_BOX) {
     return -instance->size[axis];
   }
@@ -32,11 +34,14 @@ INLINE float cell_start(global const mjcl_instance* instance, global const mjcl_
   if (snap_m <= 0.0f) {
     return 0.0f;
   }
-  return snap_m * floor(inner(eye - load3(instance->pos), load3(instance->axes[axis])) / snap_m + 0.5f);
+  return snap_m *
+         floor(inner(eye - load3(instance->pos), load3(instance->axes[axis])) / snap_m + 0.5f);
 }
 
-INLINE cell cell_along(global const mjcl_instance* instance, global const mjcl_geom* geom, int axis, lanef at, float3 eye) {
-  return find_cell(at, cell_start(instance, geom, axis, eye), geom->cell_m[axis], instance->size[axis]);
+INLINE cell cell_along(global const mjcl_instance* instance, global const mjcl_geom* geom, int axis,
+                       lanef at, float3 eye) {
+  return find_cell(at, cell_start(instance, geom, axis, eye), geom->cell_m[axis],
+                   instance->size[axis]);
 }
 
 // A cell is cut into two triangles, which share corner 1 (high a, low b) and corner 2 (low a,
@@ -54,7 +59,8 @@ INLINE lanem cell_weights(cell a, cell b, lanef weights[3]) {
 
 INLINE void cell_corners(lane3 point, lane3 axis_a, lane3 axis_b, cell a, cell b, facet* corners) {
   const lanem is_far = cell_weights(a, b, corners->weight);
-  corners->point[0] = step3(step3(point, axis_a, is_far ? a.to_high : a.to_low), axis_b, is_far ? b.to_high : b.to_low);
+  corners->point[0] = step3(step3(point, axis_a, is_far ? a.to_high : a.to_low), axis_b,
+                            is_far ? b.to_high : b.to_low);
   corners->point[1] = step3(step3(point, axis_a, a.to_high), axis_b, b.to_low);
   corners->point[2] = step3(step3(point, axis_a, a.to_low), axis_b, b.to_high);
 }
@@ -65,19 +71,22 @@ INLINE lanef box_winding(lane3 own, lanei part) {
 }
 
 // `own` is `point` in the instance's frame.
-INLINE void box_corners(global const mjcl_instance* instance, global const mjcl_geom* geom, lane3 point,
-                        lane3 own, lanei part, facet* corners) {
+INLINE void box_corners(global const mjcl_instance* instance, global const mjcl_geom* geom,
+                        lane3 point, lane3 own, lanei part, facet* corners) {
   const lanem a_is_y = part == 0, b_is_y = part == 2;
   const lane3 size = read3(instance->size), width = read3(geom->cell_m);
   const lanef size_a = a_is_y ? size.y : size.x, size_b = b_is_y ? size.y : size.z;
   const lanef winding = box_winding(own, part);
-  cell_corners(point, pick3(a_is_y, read3(instance->axes[1]), read3(instance->axes[0])),
-               scale3(pick3(b_is_y, read3(instance->axes[1]), read3(instance->axes[2])), winding),
-               find_cell(a_is_y ? own.y : own.x, -size_a, a_is_y ? width.y : width.x, size_a),
-               find_cell(winding * (b_is_y ? own.y : own.z), -size_b, b_is_y ? width.y : width.z, size_b), corners);
+  cell_corners(
+      point, pick3(a_is_y, read3(instance->axes[1]), read3(instance->axes[0])),
+      scale3(pick3(b_is_y, read3(instance->axes[1]), read3(instance->axes[2])), winding),
+      find_cell(a_is_y ? own.y : own.x, -size_a, a_is_y ? width.y : width.x, size_a),
+      find_cell(winding * (b_is_y ? own.y : own.z), -size_b, b_is_y ? width.y : width.z, size_b),
+      corners);
 }
 
-INLINE bool has_cells(const world* w, global const mjcl_instance* instance, global const mjcl_geom* geom) {
-  return (instance->shape == MJCL_SHAPE_PLANE || instance->shape == MJCL_SHAPE_BOX) && geom->cell_m[0] > 0.0f &&
-         !look_has(w, MJCL_LOOK_PIXEL_LIGHTING);
+INLINE bool has_cells(const world* w, global const mjcl_instance* instance,
+                      global const mjcl_geom* geom) {
+  return (instance->shape == MJCL_SHAPE_PLANE || instance->shape == MJCL_SHAPE_BOX) &&
+         geom->cell_m[0] > 0.0f && !look_has(w, MJCL_LOOK_PIXEL_LIGHTING);
 }

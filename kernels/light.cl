@@ -125,7 +125,8 @@ STAGE void add_light(global const mjcl_light* light, global const mjcl_frustum* 
   }
 }
 
-INLINE void start_lighting(int count, const world* w, const sight* look, const surface* s, lighting* sums) {
+INLINE void start_lighting(int count, const world* w, const sight* look, const surface* s,
+                           lighting* sums) {
   sums->total = grey3(0.0f);
   FOR_CORNERS(k) {
     sums->to_eye[k] = rough_unit3(sub3(read3(look->frustum->origin), s->corners.point[k]));
@@ -134,7 +135,9 @@ INLINE void start_lighting(int count, const world* w, const sight* look, const s
 }
 
 INLINE global const mjcl_frustum* aim_of(const world* w, const sight* look, uint light) {
-  return INPUT(w, mjcl_light, lights)[light].kind == MJCL_LIGHT_HEAD ? look->camera : frustum_of(w, light_frustum(w, light));
+  return INPUT(w, mjcl_light, lights)[light].kind == MJCL_LIGHT_HEAD
+             ? look->camera
+             : frustum_of(w, light_frustum(w, light));
 }
 
 // The light that leaves the surface, before its texture. `above` is just above the surface.
@@ -148,8 +151,7 @@ INLINE lane3 light_surface(const world* w, const sight* look, const surface* s, 
     const bool has_shadow = takes_shadows && light->casts_shadow;
     const lanem lit = has_shadow ? active & !in_shadow(w, look, id, s, above, -1, active) : active;
     if (lane_any(lit)) {
-      add_light(light, aim_of(w, look, id),
-                s, has_shadow, lit, &sums);
+      add_light(light, aim_of(w, look, id), s, has_shadow, lit, &sums);
     }
   }
   lane3 total = sums.total;

@@ -76,8 +76,8 @@ STAGE chart round_chart(global const mjcl_instance* instance, const lane3* at, l
 
 // `stored` is a mesh's own chart, and `point` is f.point.
 INLINE lookup find_lookup(const world* w, global const mjcl_instance* instance,
-                          global const mjcl_material* material, footprint f, const lane3* point, lanei part,
-                          const chart* stored) {
+                          global const mjcl_material* material, footprint f, const lane3* point,
+                          lanei part, const chart* stored) {
   global const mjcl_texture_place* texture = texture_of(w, material->texture);
   if (material->mapping == MJCL_MAPPING_CUBE) {
     const lane3 scale = read3(material->texture_scale);

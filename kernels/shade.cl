@@ -3,10 +3,14 @@
 // Paints the `active` lanes, which all hit something. No block can serve instance `tried`.
 STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const hit* found,
                           bool is_opaque, int tried, lanem active, paint* restrict color) {
-    surface s, other;
+  surface s, other;
   bool is_first = true;
   FOR_DISTINCT(id, mask, active ? found->instance : (lanei)-1) {
-    if (is_opaque && id != tried && paint_from_block(w, look, id, r, found, mask, color)) {
+    // A block is not worth lighting for a box that is too small to fill a packet.
+    const bool is_large =
+        instance_of(w, id)->shape == MJCL_SHAPE_PLANE || !lane_any(active & !mask);
+    if (is_opaque && id != tried && is_large &&
+        paint_from_block(w, look, id, r, found, mask, color)) {
       active &= !mask;
       continue;
     }

@@ -73,7 +73,9 @@ STAGE lanem in_shadow(const world* w, const sight* look, uint light, const surfa
     FOR_BITS(id, word, selected_bits(sieves + word, area, OPAQUE_ONES) & ~own_bit) {
       global const mjcl_bounds* b = bounds + id;
       // One comparison, as a chain of masks is slow.
-      const lanem is_behind = lane_min(lane_min(lane_min(x - b->low[0], b->high[0] - x), lane_min(y - b->low[1], b->high[1] - y)), seen.z - b->near_m) >= 0.0f;
+      const lanem is_behind = lane_min(lane_min(lane_min(x - b->low[0], b->high[0] - x),
+                                                lane_min(y - b->low[1], b->high[1] - y)),
+                                       seen.z - b->near_m) >= 0.0f;
       const lanem tested = open & (s->convex != (int)id) & (is_behind | has_no_bin);
       if (lane_any(tested)) {
         open &= !is_blocked_by(w, id, &r, tested ? t_max : (lanef)-1.0f);

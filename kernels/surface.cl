@@ -132,7 +132,8 @@ INLINE void shape_primitive(const world* w, global const mjcl_instance* instance
   const bool is_lit_at_corners = has_cells(w, instance, geom);
   if (is_lit_at_corners && instance->shape == MJCL_SHAPE_PLANE) {
     s->facing = read3(instance->axes[2]);
-    cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]), cell_along(instance, geom, 0, own.x, eye),
+    cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]),
+                 cell_along(instance, geom, 0, own.x, eye),
                  cell_along(instance, geom, 1, own.y, eye), &s->corners);
   } else {
     s->facing = rough_unit3(from_axes(instance->axes, primitive_normal(instance, own, part)));
@@ -149,7 +150,8 @@ INLINE void shape_primitive(const world* w, global const mjcl_instance* instance
 // Sets what lighting needs of *s, beside its corners.
 INLINE void set_material(const world* w, const sight* look, uint id, surface* s) {
   global const mjcl_material* material = &geom_of(w, id)->material;
-  const float dimming = is_mirror_image(look) ? geom_of(w, look->view->mirror)->material.reflectance : 1.0f;
+  const float dimming =
+      is_mirror_image(look) ? geom_of(w, look->view->mirror)->material.reflectance : 1.0f;
   const bool is_faint = is_seen_from_behind(instance_of(w, id), load3(look->camera->origin));
   s->color.rgb = spread3(dimming * load3(material->rgba));
   s->color.alpha = material->rgba[3] * (is_faint ? 0.3f : 1.0f);
@@ -159,16 +161,16 @@ INLINE void set_material(const world* w, const sight* look, uint id, surface* s)
 }
 
 // Sets the texel of *s, from its facing. `own` is r(t) in the instance's frame.
-STAGE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t, const lane3* own,
-                     lanei part, const chart* stored, surface* restrict s) {
+STAGE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t,
+                     const lane3* own, lanei part, const chart* stored, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);
   s->texel = find_lookup(w, instance, &geom_of(w, id)->material, f, own, part, stored);
 }
 
 // Fills *s as if all lanes hit instance `id` at r(t). `part` must be a valid one in every lane.
-STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r, lanef t, lanei part,
-                        surface* restrict s) {
+STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r, lanef t,
+                        lanei part, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_geom* geom = geom_of(w, id);
   const lane3 own = point_in_instance(instance, r, t);

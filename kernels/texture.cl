@@ -66,7 +66,8 @@ typedef struct {
 } quad;
 
 // Returns the quad's entry in the pool.
-INLINE lanei find_quad(global const mjcl_texture_place* texture, const lookup* at, lanei level, lanef weight, quad* q) {
+INLINE lanei find_quad(global const mjcl_texture_place* texture, const lookup* at, lanei level,
+                       lanef weight, quad* q) {
   const lanei width = GREATER((lanei)texture->width >> level, (lanei)1);
   const lanei height = GREATER((lanei)texture->height >> level, (lanei)1);
   const lanef x = at->u * to_lanef(width) + 0.5f;
@@ -79,41 +80,48 @@ INLINE lanei find_quad(global const mjcl_texture_place* texture, const lookup* a
   q->weights[1] = left * lower;
   q->weights[2] = right - right * lower;
   q->weights[3] = right * lower;
-  return lane_lookup(texture->level_at, level) + column + (at->face * (height + 1) + row) * (width + 2);
+  return lane_lookup(texture->level_at, level) + column +
+         (at->face * (height + 1) + row) * (width + 2);
 }
 
 // A channel stays where it is in the word, as a multiple of its lowest bit.
 INLINE lanef quad_channel(const quad* q, int shift, int bits) {
 #define TEXEL(k) to_lanef((q->words[k] >> shift) & bits)
-  return (TEXEL(0) * q->weights[0] + TEXEL(1) * q->weights[1]) + (TEXEL(2) * q->weights[2] + TEXEL(3) * q->weights[3]);
+  return (TEXEL(0) * q->weights[0] + TEXEL(1) * q->weights[1]) +
+         (TEXEL(2) * q->weights[2] + TEXEL(3) * q->weights[3]);
 #undef TEXEL
 }
 
 // `count` is a constant. Both levels are fetched before either is used, so that they overlap.
-INLINE paint filter_levels(int count, const world* w, global const mjcl_texture_place* texture, const lookup* at,
-                           lanei level, lanef blend, bool wants_alpha) {
+INLINE paint filter_levels(int count, const world* w, global const mjcl_texture_place* texture,
+                           const lookup* at, lanei level, lanef blend, bool wants_alpha) {
   quad quads[2];
   lanei entries[2];
 #pragma unroll
   for (int i = 0; i < count; i++) {
-    entries[i] = find_quad(texture, at, i == 0 ? level : LESSER(level + 1, (lanei)(texture->level_count - 1)),
+    entries[i] = find_quad(texture, at,
+                           i == 0 ? level : LESSER(level + 1, (lanei)(texture->level_count - 1)),
                            i == 0 ? 1.0f - blend : blend, quads + i);
   }
 #pragma unroll
   for (int i = 0; i < count; i++) {
     lane_load4(w->texels, entries[i], quads[i].words);
   }
-#define CHANNEL(shift, bits) \
-  ((count == 1 ? quad_channel(quads, shift, bits) : quad_channel(quads, shift, bits) + quad_channel(quads + 1, shift, bits)) * (1.0f / (bits)))
-  return (paint){{CHANNEL(0, 0xff), CHANNEL(0, 0xff00), CHANNEL(0, 0xff0000)}, wants_alpha ? CHANNEL(24, 0xff) : (lanef)1.0f};
+#define CHANNEL(shift, bits)                                                                \
+  ((count == 1 ? quad_channel(quads, shift, bits)                                           \
+               : quad_channel(quads, shift, bits) + quad_channel(quads + 1, shift, bits)) * \
+   (1.0f / (bits)))
+  return (paint){{CHANNEL(0, 0xff), CHANNEL(0, 0xff00), CHANNEL(0, 0xff0000)},
+                 wants_alpha ? CHANNEL(24, 0xff) : (lanef)1.0f};
 #undef CHANNEL
 }
 
 // Multiplies the `active` lanes of *color by their texel.
-STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem active, bool wants_alpha,
-                         paint* restrict color) {
+STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem active,
+                         bool wants_alpha, paint* restrict color) {
   global const mjcl_texture_place* texture = texture_of(w, id);
-  const lookup at = {lane_saturate(where->u), lane_saturate(where->v), active ? where->face : (lanei)0};
+  const lookup at = {lane_saturate(where->u), lane_saturate(where->v),
+                     active ? where->face : (lanei)0};
   // A float's bits are its logarithm, linear between powers of two, which is what drivers use too.
   const int one = as_int(1.0f), last = one + ((texture->level_count - 1) << 24);
   const lanei bits = as_lanei(where->step_square);
@@ -121,8 +129,9 @@ STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem act
   const lanei level = detail >> 24, fraction = detail & 0xffffff;
   const lanef blend = to_lanef(fraction) * 0x1p-24f;
 
-  const paint texel = lane_any(fraction != 0) ? filter_levels(2, w, texture, &at, level, blend, wants_alpha)
-                                              : filter_levels(1, w, texture, &at, level, blend, wants_alpha);
+  const paint texel = lane_any(fraction != 0)
+                          ? filter_levels(2, w, texture, &at, level, blend, wants_alpha)
+                          : filter_levels(1, w, texture, &at, level, blend, wants_alpha);
   color->rgb = pick3(active, mul3(color->rgb, texel.rgb), color->rgb);
   if (wants_alpha) {
     color->alpha = active ? color->alpha * texel.alpha : color->alpha;

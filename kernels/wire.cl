@@ -26,7 +26,9 @@ static lanem is_on_flat_wire(const world* w, const sight* look, uint id, const f
   for (int axis = 0; axis < (instance->shape == MJCL_SHAPE_PLANE ? 2 : 3); axis++) {
     const lanef at = component3(f->point, axis);
     const float size = instance->size[axis];
-    const cell c = geom->cell_m[axis] > 0.0f ? cell_along(instance, geom, axis, at, load3(look->camera->origin)) : (cell){0.0f, -size - at, size - at};
+    const cell c = geom->cell_m[axis] > 0.0f
+                       ? cell_along(instance, geom, axis, at, load3(look->camera->origin))
+                       : (cell){0.0f, -size - at, size - at};
     is_near |= is_near_cell_side(w, f, c, spread3((float3)(axis == 0, axis == 1, axis == 2)),
                                  part != axis);
   }

@@ -163,6 +163,8 @@ kernel void cull(WORLD_PARAMETERS) {
   uint opaque = 0;
   uint see_through = 0;
   uint varying = 0;
+  uint planes = 0;
+  float2 low = MJCL_HUGE, high = -MJCL_HUGE;
   const uint end = min((word + 1) * MJCL_WORD_BITS, instance_count(&w));
   for (uint id = word * MJCL_WORD_BITS; id < end; id++) {
     global const mjcl_instance* instance = instance_of(&w, id);
@@ -191,6 +193,12 @@ kernel void cull(WORLD_PARAMETERS) {
       sieve->bins[LAST_BIN - (int)inside.z][2] |= bit;
       sieve->bins[LAST_BIN - (int)inside.w][3] |= bit;
     }
+    if (instance->shape == MJCL_SHAPE_PLANE) {
+      planes |= bit;
+    } else {
+      low = LESSER(sides.xy, low);
+      high = GREATER(sides.zw, high);
+    }
     bounds->low[0] = sides.x;
     bounds->low[1] = sides.y;
     bounds->high[0] = sides.z;
@@ -205,6 +213,9 @@ kernel void cull(WORLD_PARAMETERS) {
   sieve->opaque = opaque;
   sieve->see_through = see_through;
   sieve->varying = varying;
+  sieve->planes = planes;
+  vstore2(low, 0, sieve->low);
+  vstore2(high, 0, sieve->high);
 }
 
 // A rectangle of bins, as the four rows of a sieve to read.
@@ -236,6 +247,7 @@ INLINE uint sift(global const mjcl_sieve* sieve, region area) {
 }
 
 // Visits the instance `id` for each bit of a word, in rising order.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `id`
 #define FOR_BITS(id, word, bits)                                                  \
   for (uint left = (bits), id;                                                    \
        left && (id = (word)*MJCL_WORD_BITS + popcount(~left & (left - 1)), true); \

@@ -54,8 +54,7 @@ INLINE void store_geometry(const world* w, const sight* look, hit found, lanef f
 
 // Adds what the mirror shows. `own` is the packet's beam in the camera's frame.
 INLINE void add_mirror_image(const world* w, sight* image, const beam* own, canvas* picture) {
-  uint unused;
-  if (!lane_any(picture->mirror_share > 0.0f) || count_candidates(w, image, &unused) == 0) {
+  if (!lane_any(picture->mirror_share > 0.0f) || is_empty(w, image)) {
     return;
   }
   canvas painted;
@@ -121,7 +120,8 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
   sight sights[2];
   open_sight(w, camera, false, sights);
   open_sight(w, camera, true, sights + 1);
-  sights[0].log = &log;
+  sights[0].log = shares == SHARES_STILL_ONES ? &log : 0;
+  sights[1].log = 0;
   lit_block block;
   block.key = -1;
   sights[0].block = shadow_light_count(w) <= BLOCK_SHADOWS ? &block : 0;
@@ -134,13 +134,14 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
                             LESSER(width - x, PACKET_SIDE), LESSER(height - y, PACKET_SIDE)};
       const int bin_x = (x >> view->bin_shift) + 1, bin_y = (y >> view->bin_shift) + 1;
       sights[0].area = region_of_bins(bin_x, bin_y, bin_x, bin_y);
-      if (can_copy(w, sights, camera, shares, from)) {
+      const bool is_sky = shares != SHARES_NOTHING && is_empty(w, sights);
+      if (can_copy(w, sights, camera, shares, is_sky, from)) {
         copy_packet(out, at, (size_t)(w->env - from->env) * w->job->pixel_count);
         continue;
       }
       log.lights = 0;
       draw_packet(w, sights, x, y, out, &at);
-      offer_copy(w, sights, camera, shares, from);
+      offer_copy(w, sights, camera, shares, is_sky, from);
     }
   }
 }

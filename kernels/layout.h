@@ -165,7 +165,9 @@ typedef struct mjcl_sieve {
   uint32_t opaque;  // to a light: every caster
   uint32_t see_through;
   uint32_t varying;
-  uint32_t unused;
+  uint32_t planes;
+  float low[2];  // around the bounds of all that are no planes
+  float high[2];
 } mjcl_sieve;
 
 //------------------------------------------------------------------------------------------ one job

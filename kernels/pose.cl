@@ -155,13 +155,13 @@ static void place_light(const world* w, uint id) {
 
   // Without a window the bins only help to cull, and any width is right.
   const bool is_parallel = light->kind == MJCL_LIGHT_DIRECTIONAL;
-  const bool has_window = light->shadow_window > 0.0f;
-  const float half_width = has_window ? light->shadow_window : is_parallel ? 8.0f : 1.5f;
+  const bool is_limited = light->shadow_window > 0.0f;
+  const float half_width = is_limited ? light->shadow_window : is_parallel ? 8.0f : 1.5f;
   for (int axis = 0; axis < 2; axis++) {
     frustum->bin_scale[axis] = 0.5f * MJCL_INNER_BINS / half_width;
     frustum->bin_offset[axis] = 0.5f * MJCL_BINS;
   }
-  frustum->near_m = has_window ? light->shadow_near_m : -MJCL_HUGE;
+  frustum->near_m = is_limited ? light->shadow_near_m : -MJCL_HUGE;
   frustum->far_m = MJCL_HUGE;
   frustum->cos_cutoff = cos(light->cutoff_rad);
   frustum->is_parallel = is_parallel;

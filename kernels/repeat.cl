@@ -63,27 +63,18 @@ STAGE bool has_same_inputs(const world* a, const world* b, uint camera, region a
   return true;
 }
 
-INLINE bool sees_only_sky(const world* w, const sight* look) {
-  uint unused;
-  return count_candidates(w, look, &unused) == 0;
-}
-
-INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing shares,
-                     const original* from) {
-  if (from->needs == SHARES_NOTHING || shares < from->needs) {
+// `is_sky`: no instance may be in the packet.
+INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky, const original* from) {
+  if (from->needs == SHARES_NOTHING || shares < from->needs || is_sky != (from->needs == SHARES_SKY)) {
     return false;
   }
-  if (from->needs == SHARES_SKY) {
-    return sees_only_sky(w, look);
-  }
   const world other = other_world(w, from->env);
-  return has_same_inputs(w, &other, camera, look->area, &from->shadows);
+  return is_sky || has_same_inputs(w, &other, camera, look->area, &from->shadows);
 }
 
 // Makes the packet that was just drawn the original, if others may be able to copy it.
-INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing shares,
-                       original* from) {
-  if (shares != SHARES_NOTHING && sees_only_sky(w, look)) {
+INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky, original* from) {
+  if (is_sky) {
     from->needs = SHARES_SKY;
     from->env = w->env;
   } else if (shares == SHARES_STILL_ONES && has_same_inputs(w, w, camera, look->area, look->log)) {

@@ -29,53 +29,53 @@ INLINE void log_shadow(shadow_log* log, uint light, region area) {
   log->lights |= 1 << light;
 }
 
-// Which `active` lanes a light does not reach. `above` is just above the surface.
-// `own` is the convex instance that all of them are on, or -1.
-STAGE lanem in_shadow(const world* w, const sight* look, uint light, const surface* s,
-                      const lane3* above, int own, lanem active) {
-  const lane3 point = *above;
+INLINE bool has_window(global const mjcl_frustum* frustum) { return frustum->near_m > -MJCL_HUGE; }
+
+// Points as a light sees them.
+typedef struct {
+  lanef x, y;  // in bins
+  lanef depth_m;
+} spot;
+
+// How far inside a rectangle, as one number: a chain of masks would take longer.
+INLINE lanef depth_inside(const spot* at, global const float* low, global const float* high) {
+  return lane_min(lane_min(at->x - low[0], high[0] - at->x), lane_min(at->y - low[1], high[1] - at->y));
+}
+
+INLINE uint without(uint bits, uint word, int id) {
+  return (uint)id / MJCL_WORD_BITS == word ? bits & ~(1u << id % MJCL_WORD_BITS) : bits;
+}
+
+// Which `active` lanes something stands between them and the light.
+STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, const surface* s, const lane3* above,
+                             const spot* at, int own, lanem active) {
   const uint frustum_id = light_frustum(w, light);
   global const mjcl_frustum* frustum = frustum_of(w, frustum_id);
-  const lane3 to_light = sub3(read3(frustum->origin), point);
-  const lane3 seen = scale3(into_axes(frustum->axes, to_light), -1.0f);
-  const lanef spread = frustum->is_parallel ? (lanef)1.0f : 1.0f / seen.z;
-  const lanef x = frustum->bin_offset[0] + frustum->bin_scale[0] * spread * seen.x;
-  const lanef y = frustum->bin_offset[1] + frustum->bin_scale[1] * spread * seen.y;
-
   // Casters count up to the near plane or, without one, up to the light.
-  ray r = {point, to_light};
-  lanef t_max = 1.0f - lane_max(frustum->near_m, 0.0f) * spread;
+  ray r = {*above, sub3(read3(frustum->origin), *above)};
+  lanef t_max = 1.0f;
   lanem has_no_bin = NO_LANES;
   if (frustum->is_parallel) {
     r.dir = scale3(read3(frustum->axes[2]), -1.0f);
-    t_max = seen.z - frustum->near_m;
-  }
-  if (frustum->near_m > -MJCL_HUGE) {
-    const lanef off_axis = lane_max(lane_abs(x - 0.5f * MJCL_BINS), lane_abs(y - 0.5f * MJCL_BINS));
-    active &= (seen.z > frustum->near_m) & (off_axis <= 0.5f * MJCL_INNER_BINS);
-  } else if (!frustum->is_parallel) {
-    has_no_bin = seen.z < 1e-4f;
-    t_max = 1.0f;
+    t_max = at->depth_m - frustum->near_m;
+  } else if (has_window(frustum)) {
+    t_max -= frustum->near_m / at->depth_m;
+  } else {
+    has_no_bin = at->depth_m < 1e-4f;
   }
 
-  // Those that face away are in their own instance's shadow, if it casts one.
-  lanem open = active & ((dot3(s->facing, r.dir) > 0.0f) | ((s->flags & MJCL_GEOM_NO_SHADOW) != 0));
-  if (!lane_any(open)) {
-    return active;
-  }
-  region area = region_of_lanes(open, x, y, x, y);
+  lanem open = active;
+  region area = region_of_lanes(open, at->x, at->y, at->x, at->y);
   area.is_everywhere = lane_any(open & has_no_bin);
-  log_shadow(look->log, light, area);
+  if (look->log) {
+    log_shadow(look->log, light, area);
+  }
   global const mjcl_sieve* sieves = sieves_of(w, frustum_id);
   global const mjcl_bounds* bounds = bounds_of(w, frustum_id);
   for (uint word = 0; word < w->job->word_count; word++) {
-    const uint own_bit = (uint)own / MJCL_WORD_BITS == word ? 1u << own % MJCL_WORD_BITS : 0;
-    FOR_BITS(id, word, selected_bits(sieves + word, area, OPAQUE_ONES) & ~own_bit) {
+    FOR_BITS(id, word, without(selected_bits(sieves + word, area, OPAQUE_ONES), word, own)) {
       global const mjcl_bounds* b = bounds + id;
-      // One comparison, as a chain of masks is slow.
-      const lanem is_behind = lane_min(lane_min(lane_min(x - b->low[0], b->high[0] - x),
-                                                lane_min(y - b->low[1], b->high[1] - y)),
-                                       seen.z - b->near_m) >= 0.0f;
+      const lanem is_behind = lane_min(depth_inside(at, b->low, b->high), at->depth_m - b->near_m) >= 0.0f;
       const lanem tested = open & (s->convex != (int)id) & (is_behind | has_no_bin);
       if (lane_any(tested)) {
         open &= !is_blocked_by(w, id, &r, tested ? t_max : (lanef)-1.0f);
@@ -83,4 +83,41 @@ STAGE lanem in_shadow(const world* w, const sight* look, uint light, const surfa
     }
   }
   return active & !open;
+}
+
+// Most of a floor is nowhere near a shadow, and this finds that out in a few steps.
+INLINE bool is_clear(const world* w, uint frustum, const spot* at, int own, lanem active) {
+  global const mjcl_sieve* sieves = sieves_of(w, frustum);
+  for (uint word = 0; word < w->job->word_count; word++) {
+    if (without(sieves[word].planes, word, own) || lane_any(active & (depth_inside(at, sieves[word].low, sieves[word].high) >= 0.0f))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Which `active` lanes a light does not reach. `above` is just above the surface. `own` is the
+// convex instance that all of them are on, or -1.
+INLINE lanem in_shadow(const world* w, const sight* look, uint light, const surface* s, const lane3* above,
+                       int own, lanem active) {
+  global const mjcl_frustum* frustum = frustum_of(w, light_frustum(w, light));
+  const lane3 from_light = sub3(*above, read3(frustum->origin));
+  const lane3 seen = into_axes(frustum->axes, from_light);
+  const lanef spread = frustum->is_parallel ? (lanef)1.0f : 1.0f / seen.z;
+  const spot at = {frustum->bin_offset[0] + frustum->bin_scale[0] * seen.x * spread,
+                   frustum->bin_offset[1] + frustum->bin_scale[1] * seen.y * spread, seen.z};
+  if (has_window(frustum)) {
+    const lanef off_axis = lane_max(lane_abs(at.x - 0.5f * MJCL_BINS), lane_abs(at.y - 0.5f * MJCL_BINS));
+    active &= (seen.z > frustum->near_m) & (off_axis <= 0.5f * MJCL_INNER_BINS);
+  }
+  // Those that face away are in their own instance's shadow, if it casts one.
+  const lane3 ahead = frustum->is_parallel ? read3(frustum->axes[2]) : from_light;
+  const lanem faces_away = (dot3(s->facing, ahead) >= 0.0f) & ((s->flags & MJCL_GEOM_NO_SHADOW) == 0);
+  const lanem open = active & !faces_away;
+  // A packet that may be copied needs its bins logged, however clear it is here.
+  const bool may_skip = own >= 0 && !look->log && (has_window(frustum) || frustum->is_parallel);
+  if (!lane_any(open) || (may_skip && is_clear(w, light_frustum(w, light), &at, own, open))) {
+    return active & faces_away;
+  }
+  return (active & faces_away) | cast_shadow_rays(w, look, light, s, above, &at, own, open);
 }

@@ -17,6 +17,17 @@ INLINE uint selected_bits(global const mjcl_sieve* sieve, region area, selection
          (which == ALL_OF_THEM ? sieve->opaque | sieve->see_through : sieve->opaque);
 }
 
+// Whether no instance at all may be in the packet.
+INLINE bool is_empty(const world* w, const sight* look) {
+  uint word = 0;
+  do {
+    if (selected_bits(look->sieves + word, look->area, ALL_OF_THEM)) {
+      return false;
+    }
+  } while (++word < w->job->word_count);
+  return true;
+}
+
 // Finds the nearest hit within [t_min, t_max]. A lane with t_max < 0 is idle.
 INLINE void trace(const world* w, const sight* look, selection which, const ray* r, lanef t_min,
                   lanef t_max, hit* nearest) {

@@ -161,7 +161,7 @@ INLINE void set_material(const world* w, const sight* look, uint id, surface* s)
 }
 
 // Sets the texel of *s, from its facing. `own` is r(t) in the instance's frame.
-STAGE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t,
+INLINE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t,
                      const lane3* own, lanei part, const chart* stored, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);

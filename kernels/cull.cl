@@ -247,8 +247,9 @@ INLINE uint sift(global const mjcl_sieve* sieve, region area) {
 }
 
 // Visits the instance `id` for each bit of a word, in rising order.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `id`
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `id`
 #define FOR_BITS(id, word, bits)                                                  \
   for (uint left = (bits), id;                                                    \
        left && (id = (word)*MJCL_WORD_BITS + popcount(~left & (left - 1)), true); \
        left &= left - 1)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -64,8 +64,10 @@ STAGE bool has_same_inputs(const world* a, const world* b, uint camera, region a
 }
 
 // `is_sky`: no instance may be in the packet.
-INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky, const original* from) {
-  if (from->needs == SHARES_NOTHING || shares < from->needs || is_sky != (from->needs == SHARES_SKY)) {
+INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky,
+                     const original* from) {
+  if (from->needs == SHARES_NOTHING || shares < from->needs ||
+      is_sky != (from->needs == SHARES_SKY)) {
     return false;
   }
   const world other = other_world(w, from->env);
@@ -73,7 +75,8 @@ INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing sha
 }
 
 // Makes the packet that was just drawn the original, if others may be able to copy it.
-INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky, original* from) {
+INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky,
+                       original* from) {
   if (is_sky) {
     from->needs = SHARES_SKY;
     from->env = w->env;

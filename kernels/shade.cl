@@ -6,11 +6,7 @@ STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const
   surface s, other;
   bool is_first = true;
   FOR_DISTINCT(id, mask, active ? found->instance : (lanei)-1) {
-    // A block is not worth lighting for a box that is too small to fill a packet.
-    const bool is_large =
-        instance_of(w, id)->shape == MJCL_SHAPE_PLANE || !lane_any(active & !mask);
-    if (is_opaque && id != tried && is_large &&
-        paint_from_block(w, look, id, r, found, mask, color)) {
+    if (is_opaque && id != tried && paint_from_block(w, look, id, r, found, mask, color)) {
       active &= !mask;
       continue;
     }
@@ -47,7 +43,7 @@ INLINE paint shade(const world* w, const sight* look, const ray* r, const hit* f
   lanem rest = on_surface;
   const int likely = is_opaque && look->block ? look->block->key.x : -1;
   const lanem on_likely = on_surface & (found->instance == likely);
-  if (lane_any(on_likely) && paint_face(w, look, likely, r, found, on_likely, &color)) {
+  if (lane_any(on_likely) && paint_from_block(w, look, likely, r, found, on_likely, &color)) {
     rest &= !on_likely;
   }
   if (lane_any(rest)) {

@@ -39,7 +39,8 @@ typedef struct {
 
 // How far inside a rectangle, as one number: a chain of masks would take longer.
 INLINE lanef depth_inside(const spot* at, global const float* low, global const float* high) {
-  return lane_min(lane_min(at->x - low[0], high[0] - at->x), lane_min(at->y - low[1], high[1] - at->y));
+  return lane_min(lane_min(at->x - low[0], high[0] - at->x),
+                  lane_min(at->y - low[1], high[1] - at->y));
 }
 
 INLINE uint without(uint bits, uint word, int id) {
@@ -47,8 +48,8 @@ INLINE uint without(uint bits, uint word, int id) {
 }
 
 // Which `active` lanes something stands between them and the light.
-STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, const surface* s, const lane3* above,
-                             const spot* at, int own, lanem active) {
+STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, const surface* s,
+                             const lane3* above, const spot* at, int own, lanem active) {
   const uint frustum_id = light_frustum(w, light);
   global const mjcl_frustum* frustum = frustum_of(w, frustum_id);
   // Casters count up to the near plane or, without one, up to the light.
@@ -75,7 +76,8 @@ STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, cons
   for (uint word = 0; word < w->job->word_count; word++) {
     FOR_BITS(id, word, without(selected_bits(sieves + word, area, OPAQUE_ONES), word, own)) {
       global const mjcl_bounds* b = bounds + id;
-      const lanem is_behind = lane_min(depth_inside(at, b->low, b->high), at->depth_m - b->near_m) >= 0.0f;
+      const lanem is_behind =
+          lane_min(depth_inside(at, b->low, b->high), at->depth_m - b->near_m) >= 0.0f;
       const lanem tested = open & (s->convex != (int)id) & (is_behind | has_no_bin);
       if (lane_any(tested)) {
         open &= !is_blocked_by(w, id, &r, tested ? t_max : (lanef)-1.0f);
@@ -89,7 +91,8 @@ STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, cons
 INLINE bool is_clear(const world* w, uint frustum, const spot* at, int own, lanem active) {
   global const mjcl_sieve* sieves = sieves_of(w, frustum);
   for (uint word = 0; word < w->job->word_count; word++) {
-    if (without(sieves[word].planes, word, own) || lane_any(active & (depth_inside(at, sieves[word].low, sieves[word].high) >= 0.0f))) {
+    if (without(sieves[word].planes, word, own) ||
+        lane_any(active & (depth_inside(at, sieves[word].low, sieves[word].high) >= 0.0f))) {
       return false;
     }
   }
@@ -98,8 +101,8 @@ INLINE bool is_clear(const world* w, uint frustum, const spot* at, int own, lane
 
 // Which `active` lanes a light does not reach. `above` is just above the surface. `own` is the
 // convex instance that all of them are on, or -1.
-INLINE lanem in_shadow(const world* w, const sight* look, uint light, const surface* s, const lane3* above,
-                       int own, lanem active) {
+INLINE lanem in_shadow(const world* w, const sight* look, uint light, const surface* s,
+                       const lane3* above, int own, lanem active) {
   global const mjcl_frustum* frustum = frustum_of(w, light_frustum(w, light));
   const lane3 from_light = sub3(*above, read3(frustum->origin));
   const lane3 seen = into_axes(frustum->axes, from_light);
@@ -107,12 +110,14 @@ INLINE lanem in_shadow(const world* w, const sight* look, uint light, const surf
   const spot at = {frustum->bin_offset[0] + frustum->bin_scale[0] * seen.x * spread,
                    frustum->bin_offset[1] + frustum->bin_scale[1] * seen.y * spread, seen.z};
   if (has_window(frustum)) {
-    const lanef off_axis = lane_max(lane_abs(at.x - 0.5f * MJCL_BINS), lane_abs(at.y - 0.5f * MJCL_BINS));
+    const lanef off_axis =
+        lane_max(lane_abs(at.x - 0.5f * MJCL_BINS), lane_abs(at.y - 0.5f * MJCL_BINS));
     active &= (seen.z > frustum->near_m) & (off_axis <= 0.5f * MJCL_INNER_BINS);
   }
   // Those that face away are in their own instance's shadow, if it casts one.
   const lane3 ahead = frustum->is_parallel ? read3(frustum->axes[2]) : from_light;
-  const lanem faces_away = (dot3(s->facing, ahead) >= 0.0f) & ((s->flags & MJCL_GEOM_NO_SHADOW) == 0);
+  const lanem faces_away =
+      (dot3(s->facing, ahead) >= 0.0f) & ((s->flags & MJCL_GEOM_NO_SHADOW) == 0);
   const lanem open = active & !faces_away;
   // A packet that may be copied needs its bins logged, however clear it is here.
   const bool may_skip = own >= 0 && !look->log && (has_window(frustum) || frustum->is_parallel);

@@ -22,7 +22,7 @@ typedef struct {
   beam rays;  // in the world
   region area;
   bool is_mirrored;
-  shadow_log* log;  // NULL if the packet will not be copied
+  shadow_log* log;   // NULL if the packet will not be copied
   lit_block* block;  // the last one that was needed; NULL if the sight uses none
   global const mjcl_view* view;
   global const mjcl_frustum* camera;   // the real one

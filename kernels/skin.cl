@@ -1,9 +1,10 @@
 // Gives each environment its own world-space copy of the meshes that follow several bodies, and
 // refits their trees. The items of a work group share the work on one mesh.
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `i`
 #define FOR_SHARE(i, first, end) \
   for (uint i = (first) + get_local_id(0); i < (end); i += get_local_size(0))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static float3 skinned_position(const world* w, global const mjcl_mesh_header* mesh, uint vertex) {
   global const uint* first = MESH_TABLE(mesh, const uint, first_influence);

@@ -162,7 +162,7 @@ INLINE void set_material(const world* w, const sight* look, uint id, surface* s)
 
 // Sets the texel of *s, from its facing. `own` is r(t) in the instance's frame.
 INLINE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t,
-                     const lane3* own, lanei part, const chart* stored, surface* restrict s) {
+                      const lane3* own, lanei part, const chart* stored, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
   const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);
   s->texel = find_lookup(w, instance, &geom_of(w, id)->material, f, own, part, stored);
@@ -221,6 +221,8 @@ STAGE void merge_surface(lanem mask, const surface* restrict from, surface* rest
 }
 
 // Visits each value that is not negative in some lane of `values`, with the `mask` of its lanes.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `value` and `mask`
 #define FOR_DISTINCT(value, mask, values)                                                \
   for (lanei rest = (values), mask; lane_any(rest >= 0); rest = mask ? (lanei)-1 : rest) \
     for (int value = lane_highest(rest), once = (mask = rest == value, 1); once; once = 0)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -28,9 +28,12 @@ INLINE world other_world(const world* w, uint env) {
   return other;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define INPUT(w, type, table) \
   ((global const type*)((global const uchar*)(w)->job + (w)->job->table##_at))
 #define SCRATCH(w, type, table) ((global type*)((w)->block + (w)->job->table##_at))
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 INLINE bool look_has(const world* w, uint flag) { return (w->job->look.flags & flag) != 0; }
 INLINE uint instance_count(const world* w) { return w->job->geom_count + w->job->extra_count; }
@@ -71,8 +74,11 @@ INLINE global const mjcl_mesh_header* mesh_of(const world* w,
   return (global const mjcl_mesh_header*)(base + instance->mesh_at);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define MESH_TABLE(mesh, type, table) \
   ((global type*)((global const float4*)(mesh) + (mesh)->table##_at))
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 INLINE bool is_mesh(global const mjcl_instance* instance) {
   return USES(MESHES) && instance->shape == MJCL_SHAPE_MESH;

@@ -1,4 +1,4 @@
-"""The benchmark's scenes, against mujoco.Renderer run live."""
+"""The benchmark's scenes and further real models, against mujoco.Renderer run live."""
 
 import functools
 import statistics
@@ -10,17 +10,52 @@ import pytest
 sys.path.insert(0, str(Path(__file__).parents[1] / "bench"))
 
 from likeness import Comparison
-from scenes import BENCHMARK_SCENES
+from scenes import BENCHMARK_SCENES, FURTHER_SCENES
 
 # The mean absolute difference of rgb, in levels of 255.
 MAX_ERROR = {
-    "cartpole": 4.0,
-    "cheetah": 4.0,
-    "humanoid": 4.0,
-    "ant": 4.0,
-    "primitives": 4.0,
-    "fetch": 4.0,
-    "aloha_pot": 4.0,
+    "cartpole": 1.4,
+    "cheetah": 0.7,
+    "humanoid": 1.0,
+    "ant": 1.3,
+    "primitives": 2.1,
+    "fetch": 0.7,
+    "aloha_pot": 2.0,
+    "acrobot": 0.4,
+    "ball_in_cup": 0.6,
+    "dog": 1.3,
+    "finger": 0.6,
+    "fish": 0.4,
+    "humanoid_cmu": 0.9,
+    "manipulator": 0.6,
+    "quadruped": 0.9,
+    "reacher": 0.6,
+    "stacker": 0.5,
+    "walker": 0.6,
+    "jaco_arm": 0.3,
+    "gym_half_cheetah": 0.9,
+    "gym_hopper": 0.8,
+    "gym_humanoid": 0.8,
+    "gym_pusher": 0.5,
+    "gym_swimmer": 0.9,
+    "shadow_hand": 0.4,
+    "adroit_door": 1.6,
+    "adroit_hammer": 1.8,
+    "kitchen": 2.6,
+    "height_field": 0.2,
+    "flex_floppy": 0.9,
+    "flex_rope": 0.8,
+    "flex_mixed": 1.1,
+    "tendon_finger": 0.3,
+    "tendon_sites": 0.6,
+    "slider_crank": 0.3,
+    "sdf_nut_bolt": 1.1,
+    "sdf_cow": 1.0,
+    "sky_checker": 0.4,
+    "sky_gradient": 0.4,
+    "mug": 1.2,
+    "warp_humanoid": 0.9,
+    "mujoco_testdata": 0.7,
 }
 MAX_MEAN_ERROR = 2.0
 
@@ -50,3 +85,9 @@ def test_color_matches(scene, lanes):
 def test_color_matches_closely_on_average(lanes):
     errors = [color_error(scene, lanes) for scene in BENCHMARK_SCENES]
     assert statistics.mean(errors) <= MAX_MEAN_ERROR
+
+
+@pytest.mark.filterwarnings("ignore:a tendon with capstan friction:mjcl.RenderWarning")
+@pytest.mark.parametrize("scene", FURTHER_SCENES, ids=lambda scene: scene.name)
+def test_color_matches_on_further_models(scene):
+    assert Comparison(scene).color(16).error <= MAX_ERROR[scene.name]

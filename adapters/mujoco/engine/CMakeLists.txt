@@ -1,8 +1,8 @@
 # libmjcl_plugin: the engine plugin and the render callback. It takes MuJoCo's headers, and finds
 # its library at run time.
 
-add_library(mjcl_plugin SHARED callback.c config.c host.c plugin.c sensor.c shared_scene.c
-                               snapshot.c spec.c trial.c)
+add_library(mjcl_plugin SHARED callback.c config.c host.c model_copy.c plugin.c sensor.c
+                               shared_scene.c snapshot.c spec.c trial.c)
 add_library(mjcl::mjcl_plugin ALIAS mjcl_plugin)
 target_include_directories(mjcl_plugin PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
 target_include_directories(mjcl_plugin SYSTEM PRIVATE "${MuJoCo_INCLUDE_DIR}")

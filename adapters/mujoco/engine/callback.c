@@ -246,8 +246,8 @@ static mjcl_status check_environments(const mjcl_mujoco* renderer, const mjModel
   MJCL_REQUIRE(count > 0, "datas is empty; it must hold at least one mjData");
   MJCL_TRY(mjcl_mujoco_check_datas(model, datas, count, error));
   const uint32_t body_count = mjcl_mujoco_scene(renderer)->body_count;
-  MJCL_REQUIRE(model->nbody == body_count, "the model has %d bodies; the renderer's has %u",
-               (int)model->nbody, body_count);
+  MJCL_REQUIRE((uint32_t)model->nbody == body_count,
+               "the model has %d bodies; the renderer's has %u", (int)model->nbody, body_count);
   return MJCL_OK;
 }
 

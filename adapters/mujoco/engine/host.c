@@ -22,7 +22,6 @@
 #define FUNCTIONS(VALUE, VOID)                                                                   \
   VALUE(int, mj_version, (void), ())                                                             \
   VALUE(const char*, mj_versionString, (void), ())                                               \
-  VALUE(mjModel*, mj_copyModel, (mjModel* to, const mjModel* from), (to, from))                  \
   VALUE(mjData*, mj_makeData, (const mjModel* m), (m))                                           \
   VALUE(const char*, mj_getPluginConfig, (const mjModel* m, int id, const char* key),            \
         (m, id, key))                                                                            \
@@ -34,7 +33,6 @@
   VALUE(mjsPlugin*, mjs_asPlugin, (mjsElement* element), (element))                              \
   VALUE(const char*, mjs_getString, (const mjString* string), (string))                          \
   VOID(void, mjs_setString, (mjString* string, const char* text), (string, text))                \
-  VOID(void, mj_deleteModel, (mjModel* m), (m))                                                  \
   VOID(void, mj_deleteData, (mjData* d), (d))                                                    \
   VOID(void, mj_kinematics, (const mjModel* m, mjData* d), (m, d))                               \
   VOID(void, mj_comPos, (const mjModel* m, mjData* d), (m, d))                                   \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "hash.h"
+#include "model_copy.h"
 #include "status.h"
 
 struct mjcl_shared_scene {
@@ -130,14 +131,14 @@ void mjcl_shared_scene_release(mjcl_shared_scene* scene) {
   pthread_mutex_unlock(&list_lock);
   if (is_unused) {
     mjcl_mujoco_destroy(scene->renderer);
-    mj_deleteModel(scene->model);
+    free(scene->model);
     pthread_mutex_destroy(&scene->lock);
     free(scene);
   }
 }
 
 static mjcl_status copy_model(mjcl_shared_scene* scene, const mjModel* model, mjcl_error* error) {
-  scene->model = mj_copyModel(NULL, model);
+  scene->model = mjcl_model_copy(model);
   if (!scene->model) {
     return MJCL_NO_MEMORY("a copy of the model");
   }

@@ -10,6 +10,7 @@ from mjcl._camera import Camera, CameraInfo
 from mjcl._devices import Device, devices
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
+from mjcl._plugin import add_hook, plugin_path, register_plugin
 from mjcl._renderer import Renderer
 
 if TYPE_CHECKING:
@@ -27,7 +28,10 @@ __all__ = [
     "Frames",
     "RenderWarning",
     "Renderer",
+    "add_hook",
     "devices",
+    "plugin_path",
+    "register_plugin",
 ]
 
 

@@ -1,15 +1,15 @@
 """The batch renderer."""
 
 import warnings
-from collections.abc import Iterable
-from typing import Literal, NoReturn
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal, NoReturn
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mjcl import _arguments
-from mjcl._arguments import choice, describe, flag
+from mjcl._arguments import choice, describe, flag, integer
 from mjcl._calibration import Calibration, read_calibration
 from mjcl._camera import CameraInfo, CameraLike, picture_side
 from mjcl._devices import Device, read_device
@@ -19,7 +19,10 @@ from mjcl._handle import Handle
 from mjcl._library import CData, RenderWarning, call, ffi, lib
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
-from mjcl._states import States
+from mjcl._states import States, check_sizes, list_of_datas
+
+if TYPE_CHECKING:
+    from mjcl._callback import Attachment
 
 
 class BatchRenderer:
@@ -98,6 +101,7 @@ class BatchRenderer:
         self._device = read_device(lib.mjcl_renderer_device(lib.mjcl_mujoco_core(pointer)))
         sizes = [(camera.height, camera.width) for camera in _read_cameras(pointer)]
         self._layout = FrameLayout(sizes, list(output_names))
+        self._attachment: Attachment | None = None
         self._warn()
 
     @property
@@ -150,16 +154,59 @@ class BatchRenderer:
             xquat=xquat,
             envs=envs,
         )
-        count = states.frame_count
-        with self._handle.lock:
-            pointer = self._handle.refresh()
-            layout = self._layout
-            frames = layout.allocate(count) if out is None else layout.check_out(out, count)
-            target = layout.bind(frames, count)
-            if count:
-                call(lib.mjcl_mujoco_render_states, pointer, states.pointer, target)
+        frames = self._render_states(states.pointer, states.frame_count, out)
         self._warn()
         return frames
+
+    def attach(
+        self,
+        datas: mujoco.MjData | Iterable[mujoco.MjData],
+        on_frames: Callable[[Frames], object],
+        every: int = 1,
+        *,
+        max_lead: int = 32,
+    ) -> None:
+        """Calls `on_frames` with new frames whenever all of `datas` have taken `every` more steps.
+
+        It is called inside the mj_step that completes the period, on that thread. Each environment
+        shows as `render` would have drawn it right after its own mj_step. An exception ends the
+        callback, and comes out of that mj_step.
+
+        Args:
+            datas: Of a model that has the plugin mjcl.camera: see `mjcl.add_hook`. None of them
+                may be in a step during this call.
+            max_lead: The periods that an environment may finish ahead of the slowest. Beyond that
+                its mj_step waits for the others, and raises once they stand still for a second.
+        """
+        # Imported late, because making C callbacks needs memory that some systems refuse.
+        from mjcl._callback import Attachment
+
+        if not callable(on_frames):
+            raise TypeError(f"on_frames is {describe(on_frames)}; it must be a function of Frames")
+        every = integer("every", every, 1)
+        max_lead = integer("max_lead", max_lead, 1, lib.MJCL_MAX_LEAD)
+        datas = list_of_datas(datas)
+        check_sizes(self._model, datas)
+
+        def on_states(states: CData) -> None:
+            frames = self._render_states(states, states.env_count, None)
+            self._warn()
+            on_frames(frames)
+
+        with self._handle.lock:
+            if self._attachment is not None and self._attachment.is_running:
+                raise ValueError("the renderer is attached already; call detach first")
+            self.detach()
+            self._attachment = Attachment(self._handle.pointer(), datas, on_states, every, max_lead)
+
+    def detach(self) -> None:
+        """Ends the callback, if there is one, and raises a failure that no mj_step has raised.
+
+        It waits for a batch that another thread is delivering, and drops unfinished periods.
+        """
+        attachment = self._attachment
+        if attachment is not None:
+            attachment.detach()
 
     def calibration(self, frames: Frames) -> Calibration:
         """The OpenCV intrinsics and extrinsics of the cameras that took `frames`."""
@@ -202,8 +249,11 @@ class BatchRenderer:
         self._upload(lib.MJCL_ASSET_HFIELD, object_id(self._model, "hfield", hfield))
 
     def close(self) -> None:
-        """Frees the device's memory, once a render in another thread has ended."""
-        self._handle.close()
+        """Detaches, and frees the device's memory once a render in another thread has ended."""
+        try:
+            self.detach()
+        finally:
+            self._handle.close()
 
     def __enter__(self) -> "BatchRenderer":
         return self
@@ -216,6 +266,16 @@ class BatchRenderer:
             "a BatchRenderer holds device memory, so it cannot be pickled or copied; "
             "pass the model instead, and make a renderer from it where it is needed"
         )
+
+    def _render_states(self, states: CData, count: int, out: Frames | None) -> Frames:
+        with self._handle.lock:
+            pointer = self._handle.refresh()
+            layout = self._layout
+            frames = layout.allocate(count) if out is None else layout.check_out(out, count)
+            target = layout.bind(frames, count)
+            if count:
+                call(lib.mjcl_mujoco_render_states, pointer, states, target)
+        return frames
 
     def _upload(self, asset: int, asset_id: int) -> None:
         with self._handle.lock:

@@ -64,8 +64,8 @@ class States:
 
     def _set_datas(self, model: mujoco.MjModel, value: object) -> int:
         # Our own list keeps them alive, should another thread empty the caller's meanwhile.
-        datas = self._keep(_list_of_datas(value))
-        _check_sizes(model, datas)
+        datas = self._keep(list_of_datas(value))
+        check_sizes(model, datas)
         addresses = self._keep(ffi.new("uintptr_t[]", list(map(_address_of, datas))))
         self.pointer.datas = ffi.cast("void**", addresses)
         return len(datas)
@@ -102,7 +102,7 @@ def _check_one_input(datas: object, qpos: object, xpos: object, xquat: object) -
         )
 
 
-def _list_of_datas(value: object) -> list[mujoco.MjData]:
+def list_of_datas(value: object) -> list[mujoco.MjData]:
     if isinstance(value, np.ndarray) and value.dtype != object:
         raise TypeError(
             f"datas is {describe(value)}; it must be a mujoco.MjData or a sequence of them. "
@@ -120,7 +120,7 @@ def _list_of_datas(value: object) -> list[mujoco.MjData]:
     return datas
 
 
-def _check_sizes(model: mujoco.MjModel, datas: list[mujoco.MjData]) -> None:
+def check_sizes(model: mujoco.MjModel, datas: list[mujoco.MjData]) -> None:
     others = set(map(_model_of, datas)) - {model}
     if not others:
         return

@@ -12,6 +12,7 @@ from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
 from mjcl._plugin import add_hook, plugin_path, register_plugin
 from mjcl._renderer import Renderer
+from mjcl._world_meshes import WorldMeshes
 
 if TYPE_CHECKING:
     from mjcl import brax as brax
@@ -28,6 +29,7 @@ __all__ = [
     "Frames",
     "RenderWarning",
     "Renderer",
+    "WorldMeshes",
     "add_hook",
     "devices",
     "plugin_path",

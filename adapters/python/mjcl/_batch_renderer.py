@@ -20,6 +20,7 @@ from mjcl._library import CData, RenderWarning, call, ffi, lib
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
 from mjcl._states import States, check_sizes, list_of_datas
+from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
 if TYPE_CHECKING:
     from mjcl._callback import Attachment
@@ -157,6 +158,33 @@ class BatchRenderer:
         frames = self._render_states(states.pointer, states.frame_count, out)
         self._warn()
         return frames
+
+    def world_meshes(
+        self,
+        datas: mujoco.MjData | Iterable[mujoco.MjData] | None = None,
+        *,
+        qpos: ArrayLike | None = None,
+        mocap_pos: ArrayLike | None = None,
+        mocap_quat: ArrayLike | None = None,
+        xpos: ArrayLike | None = None,
+        xquat: ArrayLike | None = None,
+        envs: ArrayLike | None = None,
+    ) -> WorldMeshes:
+        """All that `render` would show of these states, as triangles in the world frame."""
+        states = States(
+            self._model,
+            datas=datas,
+            qpos=qpos,
+            mocap_pos=mocap_pos,
+            mocap_quat=mocap_quat,
+            xpos=xpos,
+            xquat=xquat,
+            envs=envs,
+        )
+        with self._handle.lock:
+            meshes = make_world_meshes(self._handle.refresh(), states)
+        self._warn()
+        return meshes
 
     def attach(
         self,

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+
 from support import make_model, make_renderer
 
 ENV_COUNT = 240

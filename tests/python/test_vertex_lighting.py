@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from support import draw, draw_with_mujoco, level_difference, make_model
 
 SIZE = 96

@@ -153,12 +153,14 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
 INLINE bool paint_from_block(const world* w, const sight* look, uint id, const ray* r,
                              const hit* found, lanem active, paint* color) {
   global const mjcl_instance* instance = instance_of(w, id);
+  if (BLOCK_CELLS == 0 || !look->block || !has_cells(w, instance, geom_of(w, id)) ||
+      instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) {
+    return false;
+  }
   // A block is not worth lighting for a box that shares its packets.
   const bool is_large =
       instance->shape == MJCL_SHAPE_PLANE || !lane_any(found->instance != (int)id);
-  return BLOCK_CELLS > 0 && look->block && is_large && has_cells(w, instance, geom_of(w, id)) &&
-         !(instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) &&
-         paint_face(w, look, id, r, found, active, color);
+  return is_large && paint_face(w, look, id, r, found, active, color);
 }
 
 INLINE uint shadow_light_count(const world* w) {

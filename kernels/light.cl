@@ -1,6 +1,7 @@
 // OpenGL's fixed-function Blinn-Phong, as MuJoCo sets it up.
 
 // Each step is done for all `count` corners before the next, so that their long chains overlap.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `k`
 #define FOR_CORNERS(k) _Pragma("unroll") for (int k = 0; k < 3; k++) if (k < count)
 
 // Raises each value, which is in [0, 1], to the exponent; 0 in idle lanes. Results too small to

@@ -40,10 +40,10 @@ INLINE uint count_candidates(const world* w, const sight* look, uint* some) {
 // One face of a convex shape that holds the four corners of a packet holds all of it.
 STAGE bool covers_packet(const world* w, const sight* look, uint id) {
   global const mjcl_instance* instance = instance_of(w, id);
-  global const mjcl_view* view = look->view;
-  if (is_mesh(instance) || USES(WIREFRAME) || look->is_mirrored || view->is_distorted) {
+  if (is_mesh(instance) || USES(WIREFRAME) || look->is_mirrored || look->view->is_distorted) {
     return false;
   }
+  global const mjcl_view* view = look->view;
   int part = -1;
   for (int probe = 0; probe < CORNER_PROBES; probe++) {
     const ray r = beam_ray(&look->rays, corner_probe_x(probe), corner_probe_y(probe));

@@ -10,11 +10,11 @@ typedef struct {
 // The light at 4 x 4 corners of a flat face's cells, a corner to a lane.
 #define BLOCK_SHADOWS 4
 typedef struct {
-  int4 key;  // the instance, its face, and the first corner along both axes
   lane3 shadowless;
-  int shadow_count;
+  lane3 terms[BLOCK_SHADOWS];  // of the lights with shadows that reach it
+  int4 key;                    // the instance, its face, and the first corner along both axes
   uint lights[BLOCK_SHADOWS];
-  lane3 terms[BLOCK_SHADOWS];
+  int shadow_count;
 } lit_block;
 
 // A packet as a camera, or its mirror image, sees it.

@@ -27,6 +27,10 @@ static inline mjcl_vec mjcl_along(mjcl_vec a, mjcl_vec b, double scale) {
 
 static inline mjcl_vec mjcl_minus(mjcl_vec a, mjcl_vec b) { return mjcl_along(a, b, -1); }
 
+static inline mjcl_vec mjcl_mix(mjcl_vec a, mjcl_vec b, double share_of_b) {
+  return mjcl_along(a, mjcl_minus(b, a), share_of_b);
+}
+
 static inline mjcl_vec mjcl_times(mjcl_vec a, double scale) {
   return (mjcl_vec){scale * a.x, scale * a.y, scale * a.z};
 }
@@ -71,6 +75,13 @@ static inline mjcl_quat mjcl_quat_at(const mjcl_array* array, int64_t row) {
   double q[4];
   mjcl_reals(array, row, 4, q);
   return (mjcl_quat){q[0], {q[1], q[2], q[3]}};
+}
+
+static inline mjcl_vec mjcl_load(const float v[3]) { return (mjcl_vec){v[0], v[1], v[2]}; }
+
+// Of a row-major (3 x 3) matrix.
+static inline mjcl_vec mjcl_column(const float rows[9], int column) {
+  return (mjcl_vec){rows[column], rows[3 + column], rows[6 + column]};
 }
 
 static inline void mjcl_store(mjcl_vec a, float out[3]) {

@@ -4,7 +4,6 @@
 
 #include "adapters/mujoco/adapter.h"
 #include "adapters/mujoco/visual_layout.h"
-#include "adapters/mujoco/visual_vector.h"
 
 // Which geoms a picture holds, and what their segmentation says.
 typedef enum mjcl_pass {
@@ -25,7 +24,7 @@ struct mjcl_visual {
   mjcl_mjv_scene scene;
   mjcl_pass pass;
   mjcl_camera camera;
-  vec3 forward;
+  mjcl_vec forward;
   float room_scale;  // a length as the camera measures it, over the same in the model
   MJCL_LIST(mjcl_geom) geoms;
   MJCL_LIST(uint32_t) passing_meshes;  // ids in the core, which each picture uses again in order
@@ -36,7 +35,8 @@ struct mjcl_visual {
   MJCL_LIST(float) depths;       // (height x width)
 };
 
-// visual_camera.c. Sets camera, forward and room_scale. False if they hold NaN or infinity.
+// visual_camera.c. Sets camera, forward and room_scale. False if the pose holds NaN or infinity, or
+// has no direction.
 bool mjcl_visual_place_camera(mjcl_visual* visual);
 
 // visual_scene.c. Draws the scene that has been read, from the camera that has been placed.
@@ -46,18 +46,27 @@ mjcl_status mjcl_visual_draw(mjcl_visual* visual, mjcl_pass pass, const mjcl_fra
 // visual_film.c. The colour picture, or what the scene's flags put in its place, and its border.
 mjcl_status mjcl_visual_draw_rgb(mjcl_visual* visual, uint8_t* rgb, mjcl_error* error);
 
+// Whether the core takes these numbers; those of a simulation that has diverged it does not.
+static inline bool mjcl_are_drawable(const float* values, size_t count) {
+  bool are_drawable = true;
+  for (size_t i = 0; i < count; i++) {
+    are_drawable &= fabsf(values[i]) <= 1e10f;
+  }
+  return are_drawable;
+}
+
 // visual_parts.c. An mjvGeom becomes any number of parts. Each starts as a copy of `base`, which
 // has the geom's material, flags and ids, and no shape or pose.
 mjcl_status mjcl_visual_add(mjcl_visual* visual, const mjcl_geom* part, mjcl_error* error);
-mjcl_status mjcl_visual_add_rod(mjcl_visual* visual, const mjcl_geom* base, vec3 from, vec3 to,
-                                double radius_m, mjcl_error* error);
+mjcl_status mjcl_visual_add_rod(mjcl_visual* visual, const mjcl_geom* base, mjcl_vec from,
+                                mjcl_vec to, double radius_m, mjcl_error* error);
 // For a mesh that lasts one picture. Without faces, each three vertices are a triangle.
 mjcl_status mjcl_visual_add_mesh(mjcl_visual* visual, const mjcl_geom* part, mjcl_mesh mesh,
                                  mjcl_error* error);
 // Gives a part the pose of its mjvGeom.
 mjcl_status mjcl_visual_pose(mjcl_visual* visual, const mjcl_mjv_geom* source, mjcl_geom* part,
                              mjcl_error* error);
-vec3 mjcl_visual_point(const mjcl_mjv_geom* source, vec3 point_geom);
+mjcl_vec mjcl_visual_point(const mjcl_mjv_geom* source, mjcl_vec point_geom);
 mjcl_texture_use mjcl_visual_texture(const mjcl_visual* visual, const mjcl_mjv_geom* source);
 mjcl_status mjcl_visual_warn_undrawable(mjcl_visual* visual, mjcl_error* error);
 

@@ -3,38 +3,38 @@
 
 #include "adapters/mujoco/visual.h"
 
-static vec3 midway(const float a[3], const float b[3]) {
-  return vec3_mix(vec3_load(a), vec3_load(b), 0.5);
+static mjcl_vec midway(const float a[3], const float b[3]) {
+  return mjcl_mix(mjcl_load(a), mjcl_load(b), 0.5);
 }
 
 // Undoes the rotation of the scene's transform.
-static vec3 turn_into_model(const mjcl_mjv_scene* scene, vec3 room) {
+static mjcl_vec turn_into_model(const mjcl_mjv_scene* scene, mjcl_vec room) {
   if (!scene->enabletransform) {
     return room;
   }
-  const double w = scene->rotate[0];
-  const vec3 axis = vec3_scale(vec3_load(scene->rotate + 1), -1);
-  const vec3 swept = vec3_step(vec3_cross(axis, room), room, w);
-  return vec3_step(room, vec3_cross(axis, swept), 2 / (w * w + vec3_dot(axis, axis)));
+  return mjcl_unrotate((mjcl_quat){scene->rotate[0], mjcl_load(scene->rotate + 1)}, room);
 }
 
-static void set_pose(mjcl_visual* visual, const mjcl_mjv_camera eyes[2]) {
+// False if the camera has no direction.
+static bool set_pose(mjcl_visual* visual, const mjcl_mjv_camera eyes[2]) {
   const mjcl_mjv_scene* scene = &visual->scene;
-  vec3 pos_room = midway(eyes[0].pos, eyes[1].pos);
+  mjcl_vec pos_room = midway(eyes[0].pos, eyes[1].pos);
   if (scene->enabletransform) {
-    pos_room = vec3_sub(pos_room, vec3_load(scene->translate));
+    pos_room = mjcl_minus(pos_room, mjcl_load(scene->translate));
   }
-  vec3_store(vec3_scale(turn_into_model(scene, pos_room), 1.0 / visual->room_scale),
+  mjcl_store(mjcl_times(turn_into_model(scene, pos_room), 1.0 / visual->room_scale),
              visual->camera.mount.pos);
 
-  const vec3 forward = vec3_unit(turn_into_model(scene, midway(eyes[0].forward, eyes[1].forward)));
-  const vec3 right =
-      vec3_unit(vec3_cross(forward, turn_into_model(scene, midway(eyes[0].up, eyes[1].up))));
-  const vec3 up = vec3_cross(right, forward);
+  const mjcl_vec forward =
+      mjcl_unit(turn_into_model(scene, midway(eyes[0].forward, eyes[1].forward)));
+  const mjcl_vec right =
+      mjcl_unit(mjcl_cross(forward, turn_into_model(scene, midway(eyes[0].up, eyes[1].up))));
+  const mjcl_vec up = mjcl_cross(right, forward);
   const double rows[9] = {right.x,    up.x,    -forward.x, right.y,   up.y,
                           -forward.y, right.z, up.z,       -forward.z};
   mjcl_quat_from_matrix(rows, visual->camera.quat);
   visual->forward = forward;
+  return mjcl_length(right) > 0;
 }
 
 static void set_lens(mjcl_visual* visual, const mjcl_mjv_camera eyes[2]) {
@@ -67,8 +67,8 @@ bool mjcl_visual_place_camera(mjcl_visual* visual) {
                                    mjcl_mjv_read_camera(&visual->layout, &visual->scene, 1)};
   visual->room_scale = visual->scene.enabletransform ? visual->scene.scale : 1;
   visual->camera = (mjcl_camera){.width_px = visual->width_px, .height_px = visual->height_px};
-  set_pose(visual, eyes);
+  const bool has_direction = set_pose(visual, eyes);
   set_lens(visual, eyes);
-  return mjcl_are_drawable(visual->camera.mount.pos, 3) &&
+  return has_direction && mjcl_are_drawable(visual->camera.mount.pos, 3) &&
          mjcl_are_drawable(visual->camera.quat, 4);
 }

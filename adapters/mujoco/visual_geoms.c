@@ -109,9 +109,9 @@ static bool is_in_pass(const mjcl_visual* visual, const mjcl_mjv_geom* source) {
   if (visual->pass != MJCL_PASS_OPAQUE) {
     return visual->pass == MJCL_PASS_COLOR || source->segid >= 0;
   }
-  const vec3 to_eye = vec3_sub(vec3_load(visual->camera.mount.pos), vec3_load(source->pos));
+  const mjcl_vec to_eye = mjcl_minus(mjcl_load(visual->camera.mount.pos), mjcl_load(source->pos));
   return source->rgba[3] >= MJ_OPAQUE_ALPHA &&
-         (source->type != MJ_PLANE || vec3_dot(to_eye, vec3_column(source->mat, 2)) >= 0);
+         (source->type != MJ_PLANE || mjcl_dot(to_eye, mjcl_column(source->mat, 2)) >= 0);
 }
 
 static mjcl_status import_geom(mjcl_visual* visual, const mjcl_mjv_geom* source,

@@ -6,8 +6,8 @@
 #define ROD_DEPTH_RATIO 1.1
 #define BOX_LINE_WIDTH 1.5
 
-static double depth_of(const mjcl_visual* visual, vec3 point) {
-  return vec3_dot(vec3_sub(point, vec3_load(visual->camera.mount.pos)), visual->forward);
+static double depth_of(const mjcl_visual* visual, mjcl_vec point) {
+  return mjcl_dot(mjcl_minus(point, mjcl_load(visual->camera.mount.pos)), visual->forward);
 }
 
 // MuJoCo adds a pass for each shadow light, and an unlit line shows in full in every one.
@@ -32,8 +32,8 @@ static mjcl_geom unlit(const mjcl_visual* visual, const mjcl_geom* base) {
 }
 
 // `near_end` is the less deep. `radius` is per metre of depth.
-static mjcl_status add_rods(mjcl_visual* visual, const mjcl_geom* line, vec3 near_end, vec3 far_end,
-                            double radius, mjcl_error* error) {
+static mjcl_status add_rods(mjcl_visual* visual, const mjcl_geom* line, mjcl_vec near_end,
+                            mjcl_vec far_end, double radius, mjcl_error* error) {
   const double near_m = depth_of(visual, near_end), far_m = depth_of(visual, far_end);
   const double first_m = fmax(near_m, visual->camera.near_m);
   const double last_m = fmin(far_m, visual->camera.far_m);
@@ -48,16 +48,16 @@ static mjcl_status add_rods(mjcl_visual* visual, const mjcl_geom* line, vec3 nea
     const double from_m = first_m * pow(last_m / first_m, (double)i / count);
     const double to_m = first_m * pow(last_m / first_m, (i + 1.0) / count);
     MJCL_TRY(mjcl_visual_add_rod(visual, line,
-                                 vec3_mix(near_end, far_end, (from_m - near_m) / (far_m - near_m)),
-                                 vec3_mix(near_end, far_end, (to_m - near_m) / (far_m - near_m)),
+                                 mjcl_mix(near_end, far_end, (from_m - near_m) / (far_m - near_m)),
+                                 mjcl_mix(near_end, far_end, (to_m - near_m) / (far_m - near_m)),
                                  radius * sqrt(from_m * to_m), error));
   }
   return MJCL_OK;
 }
 
 // `width` is in the model's line widths.
-static mjcl_status add_segment(mjcl_visual* visual, const mjcl_geom* line, vec3 from, vec3 to,
-                               double width, mjcl_error* error) {
+static mjcl_status add_segment(mjcl_visual* visual, const mjcl_geom* line, mjcl_vec from,
+                               mjcl_vec to, double width, mjcl_error* error) {
   // OpenGL draws no line thinner than a pixel.
   const double width_px = fmax(width * mjcl_real(&visual->adapter->model.linewidth, 0), 1);
   const double radius = width_px / (visual->camera.focal_px[0] + visual->camera.focal_px[1]);
@@ -72,17 +72,17 @@ static mjcl_status add_segment(mjcl_visual* visual, const mjcl_geom* line, vec3 
 mjcl_status mjcl_visual_add_line(mjcl_visual* visual, const mjcl_mjv_geom* source,
                                  const mjcl_geom* base, mjcl_error* error) {
   const mjcl_geom line = unlit(visual, base);
-  return add_segment(visual, &line, vec3_load(source->pos),
-                     mjcl_visual_point(source, (vec3){0, 0, source->size[2]}), source->size[0],
+  return add_segment(visual, &line, mjcl_load(source->pos),
+                     mjcl_visual_point(source, (mjcl_vec){0, 0, source->size[2]}), source->size[0],
                      error);
 }
 
 // Bit k of `corner` chooses the positive side of axis k.
-static vec3 box_corner(const mjcl_mjv_geom* source, unsigned corner) {
-  const vec3 size = vec3_load(source->size);
+static mjcl_vec box_corner(const mjcl_mjv_geom* source, unsigned corner) {
+  const mjcl_vec size = mjcl_load(source->size);
   return mjcl_visual_point(source,
-                           (vec3){corner & 1 ? size.x : -size.x, corner & 2 ? size.y : -size.y,
-                                  corner & 4 ? size.z : -size.z});
+                           (mjcl_vec){corner & 1 ? size.x : -size.x, corner & 2 ? size.y : -size.y,
+                                      corner & 4 ? size.z : -size.z});
 }
 
 mjcl_status mjcl_visual_add_line_box(mjcl_visual* visual, const mjcl_mjv_geom* source,

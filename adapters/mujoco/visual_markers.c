@@ -11,28 +11,28 @@ static uint32_t slice_count(const mjcl_visual* visual) {
   return (uint32_t)fmin(fmax(mjcl_real(&visual->adapter->model.numslices, 0), 3), MOST_SLICES);
 }
 
-static vec3 on_circle(uint32_t slice, uint32_t slices, double radius, double z) {
+static mjcl_vec on_circle(uint32_t slice, uint32_t slices, double radius, double z) {
   const double angle_rad = 360 * MJCL_RADIANS_PER_DEGREE * (slice % slices) / slices;
-  return (vec3){radius * cos(angle_rad), radius * sin(angle_rad), z};
+  return (mjcl_vec){radius * cos(angle_rad), radius * sin(angle_rad), z};
 }
 
 // Returns where the next triangle goes.
-static float* put_triangle(float* corners, vec3 a, vec3 b, vec3 c) {
-  vec3_store(a, corners);
-  vec3_store(b, corners + 3);
-  vec3_store(c, corners + 6);
+static float* put_triangle(float* corners, mjcl_vec a, mjcl_vec b, mjcl_vec c) {
+  mjcl_store(a, corners);
+  mjcl_store(b, corners + 3);
+  mjcl_store(c, corners + 6);
   return corners + 9;
 }
 
 // Its base is the unit circle, and its tip is at z = 1. `faces` counts up, as no vertex is shared.
 static void shape_cone(uint32_t slices, float* vertices, float* normals, uint32_t* faces) {
-  const vec3 down = {0, 0, -1};
+  const mjcl_vec down = {0, 0, -1};
   for (uint32_t i = 0; i < slices; i++) {
-    const vec3 left = on_circle(i, slices, 1, 0), right = on_circle(i + 1, slices, 1, 0);
-    vertices = put_triangle(vertices, left, right, (vec3){0, 0, 1});
+    const mjcl_vec left = on_circle(i, slices, 1, 0), right = on_circle(i + 1, slices, 1, 0);
+    vertices = put_triangle(vertices, left, right, (mjcl_vec){0, 0, 1});
     normals = put_triangle(normals, on_circle(i, slices, 1, 1), on_circle(i + 1, slices, 1, 1),
                            on_circle(2 * i + 1, 2 * slices, 1, 1));
-    vertices = put_triangle(vertices, right, left, (vec3){0, 0, 0});
+    vertices = put_triangle(vertices, right, left, (mjcl_vec){0, 0, 0});
     normals = put_triangle(normals, down, down, down);
   }
   for (uint32_t i = 0; i < 6 * slices; i++) {
@@ -68,7 +68,7 @@ static mjcl_status set_cone(mjcl_visual* visual, mjcl_error* error) {
 static void turn_over(mjcl_geom* part) {
   const float w = part->quat[0], x = part->quat[1], y = part->quat[2], z = part->quat[3];
   part->quat[0] = -x;
-  vec3_store((vec3){w, z, -y}, part->quat + 1);
+  mjcl_store((mjcl_vec){w, z, -y}, part->quat + 1);
 }
 
 // Along its z, an arrow's shaft ends at a third of size[2] and its head at a half.
@@ -91,21 +91,22 @@ mjcl_status mjcl_visual_add_arrow(mjcl_visual* visual, const mjcl_mjv_geom* sour
   }
   mjcl_geom head = shaft;
   shaft.shape = MJCL_SHAPE_CYLINDER;
-  vec3_store(mjcl_visual_point(source, (vec3){0, 0, has_two_heads ? 0 : neck_m / 2}), shaft.pos);
-  vec3_store((vec3){radii_m[0], radii_m[1], has_two_heads ? 2 * sixth_m : sixth_m}, shaft.size);
+  mjcl_store(mjcl_visual_point(source, (mjcl_vec){0, 0, has_two_heads ? 0 : neck_m / 2}),
+             shaft.pos);
+  mjcl_store((mjcl_vec){radii_m[0], radii_m[1], has_two_heads ? 2 * sixth_m : sixth_m}, shaft.size);
   MJCL_TRY(mjcl_visual_add(visual, &shaft, error));
 
   const float widening = source->type == MJ_ARROW_WITHOUT_WEDGES ? 1 : WEDGE_RADIUS;
   head.shape = MJCL_SHAPE_MESH;
   head.mesh = visual->cone_mesh - 1;
-  vec3_store((vec3){widening * radii_m[0], widening * radii_m[1], sixth_m}, head.size);
-  vec3_store(mjcl_visual_point(source, (vec3){0, 0, neck_m}), head.pos);
+  mjcl_store((mjcl_vec){widening * radii_m[0], widening * radii_m[1], sixth_m}, head.size);
+  mjcl_store(mjcl_visual_point(source, (mjcl_vec){0, 0, neck_m}), head.pos);
   MJCL_TRY(mjcl_visual_add(visual, &head, error));
   if (!has_two_heads) {
     return MJCL_OK;
   }
   turn_over(&head);
-  vec3_store(mjcl_visual_point(source, (vec3){0, 0, -neck_m}), head.pos);
+  mjcl_store(mjcl_visual_point(source, (mjcl_vec){0, 0, -neck_m}), head.pos);
   return mjcl_visual_add(visual, &head, error);
 }
 
@@ -113,9 +114,9 @@ mjcl_status mjcl_visual_add_arrow(mjcl_visual* visual, const mjcl_mjv_geom* sour
 mjcl_status mjcl_visual_add_triangle(mjcl_visual* visual, const mjcl_mjv_geom* source,
                                      const mjcl_geom* base, mjcl_error* error) {
   float corners[9];
-  put_triangle(corners, vec3_load(source->pos),
-               mjcl_visual_point(source, (vec3){source->size[0], 0, 0}),
-               mjcl_visual_point(source, (vec3){0, source->size[1], 0}));
+  put_triangle(corners, mjcl_load(source->pos),
+               mjcl_visual_point(source, (mjcl_vec){source->size[0], 0, 0}),
+               mjcl_visual_point(source, (mjcl_vec){0, source->size[1], 0}));
   mjcl_geom triangle = *base;
   triangle.flags |= MJCL_GEOM_TWO_SIDED;
   return mjcl_visual_add_mesh(visual, &triangle,
@@ -136,10 +137,10 @@ mjcl_status mjcl_visual_add_disc(mjcl_visual* visual, const mjcl_mjv_geom* sourc
   float* next = corners;
   for (uint32_t i = 0; i < slices; i++) {
     for (uint32_t side = 0; side < 2; side++) {
-      const vec3 outer[2] = {on_circle(i + side, slices, source->size[0], 0),
-                             on_circle(i + 1 - side, slices, source->size[0], 0)};
-      const vec3 inner[2] = {on_circle(i + side, slices, source->size[1], 0),
-                             on_circle(i + 1 - side, slices, source->size[1], 0)};
+      const mjcl_vec outer[2] = {on_circle(i + side, slices, source->size[0], 0),
+                                 on_circle(i + 1 - side, slices, source->size[0], 0)};
+      const mjcl_vec inner[2] = {on_circle(i + side, slices, source->size[1], 0),
+                                 on_circle(i + 1 - side, slices, source->size[1], 0)};
       next = put_triangle(next, inner[0], outer[0], outer[1]);
       next = put_triangle(next, inner[0], outer[1], inner[1]);
     }

@@ -22,21 +22,21 @@ mjcl_status mjcl_visual_add(mjcl_visual* visual, const mjcl_geom* part, mjcl_err
   return MJCL_OK;
 }
 
-mjcl_status mjcl_visual_add_rod(mjcl_visual* visual, const mjcl_geom* base, vec3 from, vec3 to,
-                                double radius_m, mjcl_error* error) {
-  const vec3 span = vec3_sub(to, from);
-  const double length_m = vec3_length(span);
+mjcl_status mjcl_visual_add_rod(mjcl_visual* visual, const mjcl_geom* base, mjcl_vec from,
+                                mjcl_vec to, double radius_m, mjcl_error* error) {
+  const mjcl_vec span = mjcl_minus(to, from);
+  const double length_m = mjcl_length(span);
   if (length_m == 0) {
     return MJCL_OK;
   }
   // A rod is the same either way round, so take the way that is under a quarter turn from +z.
-  const vec3 axis = vec3_scale(span, copysign(1 / length_m, span.z));
+  const mjcl_vec axis = mjcl_times(span, copysign(1 / length_m, span.z));
   mjcl_geom rod = *base;
   rod.shape = MJCL_SHAPE_CYLINDER;
   rod.quat[0] = (float)(1 + axis.z);
-  vec3_store((vec3){-axis.y, axis.x, 0}, rod.quat + 1);
-  vec3_store(vec3_mix(from, to, 0.5), rod.pos);
-  vec3_store((vec3){radius_m, radius_m, 0.5 * length_m}, rod.size);
+  mjcl_store((mjcl_vec){-axis.y, axis.x, 0}, rod.quat + 1);
+  mjcl_store(mjcl_mix(from, to, 0.5), rod.pos);
+  mjcl_store((mjcl_vec){radius_m, radius_m, 0.5 * length_m}, rod.size);
   return mjcl_visual_add(visual, &rod, error);
 }
 
@@ -86,11 +86,11 @@ mjcl_status mjcl_visual_add_mesh(mjcl_visual* visual, const mjcl_geom* part, mjc
 static bool is_rotation(const float rows[9]) {
   bool is_close = true;
   for (int axis = 0; axis < 3; axis++) {
-    const vec3 own = vec3_column(rows, axis);
-    const vec3 implied =
-        vec3_cross(vec3_column(rows, (axis + 1) % 3), vec3_column(rows, (axis + 2) % 3));
+    const mjcl_vec own = mjcl_column(rows, axis);
+    const mjcl_vec implied =
+        mjcl_cross(mjcl_column(rows, (axis + 1) % 3), mjcl_column(rows, (axis + 2) % 3));
     // Room for numbers typed with 3 digits.
-    is_close &= vec3_length(vec3_sub(own, implied)) < 1e-2 && fabs(vec3_length(own) - 1) < 1e-2;
+    is_close &= mjcl_distance(own, implied) < 1e-2 && fabs(mjcl_length(own) - 1) < 1e-2;
   }
   return is_close;
 }
@@ -110,10 +110,10 @@ mjcl_status mjcl_visual_pose(mjcl_visual* visual, const mjcl_mjv_geom* source, m
                    "a geom's mat is no rotation; its stretch, shear or mirroring is not drawn");
 }
 
-vec3 mjcl_visual_point(const mjcl_mjv_geom* source, vec3 point_geom) {
-  vec3 point = vec3_step(vec3_load(source->pos), vec3_column(source->mat, 0), point_geom.x);
-  point = vec3_step(point, vec3_column(source->mat, 1), point_geom.y);
-  return vec3_step(point, vec3_column(source->mat, 2), point_geom.z);
+mjcl_vec mjcl_visual_point(const mjcl_mjv_geom* source, mjcl_vec point_geom) {
+  mjcl_vec point = mjcl_along(mjcl_load(source->pos), mjcl_column(source->mat, 0), point_geom.x);
+  point = mjcl_along(point, mjcl_column(source->mat, 1), point_geom.y);
+  return mjcl_along(point, mjcl_column(source->mat, 2), point_geom.z);
 }
 
 mjcl_texture_use mjcl_visual_texture(const mjcl_visual* visual, const mjcl_mjv_geom* source) {

@@ -4,15 +4,12 @@
 #include "adapters/mujoco/visual.h"
 #include "status.h"
 
-// The size that MuJoCo gives a geom that has none, and that texuniform then multiplies by.
-#define NOMINAL_SIZE_M 0.1f
-
 static mjcl_status add_surface(mjcl_visual* visual, const mjcl_mjv_geom* source,
                                const mjcl_geom* base, const mjcl_mesh* mesh, mjcl_error* error) {
   mjcl_texture_use use = mjcl_visual_texture(visual, source);
   if (use.is_uniform) {
     use.repeat[0] *= source->size[0] > 0 ? source->size[0] : 1;
-    use.repeat[1] *= NOMINAL_SIZE_M;
+    use.repeat[1] *= MJ_UNSET_SIZE;
   }
   mjcl_geom surface = *base;
   surface.shape = MJCL_SHAPE_MESH;
@@ -67,8 +64,8 @@ static mjcl_status add_flex_edges(mjcl_visual* visual, const mjcl_mjv_geom* sour
   const int32_t id = source->objid;
   for (int32_t i = 0; i < scene->flexedgenum[id]; i++) {
     const int32_t* ends = scene->flexedge + 2 * ((size_t)scene->flexedgeadr[id] + (size_t)i);
-    MJCL_TRY(mjcl_visual_add_rod(visual, base, vec3_load(flex_vertex(scene, id, ends[0])),
-                                 vec3_load(flex_vertex(scene, id, ends[1])), source->size[0],
+    MJCL_TRY(mjcl_visual_add_rod(visual, base, mjcl_load(flex_vertex(scene, id, ends[0])),
+                                 mjcl_load(flex_vertex(scene, id, ends[1])), source->size[0],
                                  error));
   }
   return MJCL_OK;

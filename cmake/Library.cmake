@@ -4,7 +4,9 @@ find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB mjcl_sources CONFIGURE_DEPENDS plugin/*.c plugin/*/*.c adapters/mujoco/*.c
-     adapters/brax/*.c)
+     adapters/mujoco/*/*.c adapters/brax/*.c)
+# The engine plugin is a library of its own.
+list(FILTER mjcl_sources EXCLUDE REGEX "/adapters/mujoco/engine/[^/]+$")
 file(GLOB_RECURSE mjcl_kernels CONFIGURE_DEPENDS kernels/*.cl kernels/*.h)
 
 set(mjcl_embedded "${PROJECT_BINARY_DIR}/generated/kernel_source.c")

@@ -2,9 +2,9 @@
 #ifndef MJCL_MUJOCO_ADAPTER_H_
 #define MJCL_MUJOCO_ADAPTER_H_
 
-#include "adapters/mujoco/deformable.h"
-#include "adapters/mujoco/figures.h"
-#include "adapters/mujoco/model.h"
+#include "adapters/mujoco/deformable/deformable.h"
+#include "adapters/mujoco/figures/figures.h"
+#include "adapters/mujoco/model/model.h"
 #include "list.h"
 
 #define MJCL_PI 3.14159265358979323846
@@ -70,13 +70,13 @@ mjcl_status mjcl_options_resolve(mjcl_options* options, const mjcl_model* model,
                                  const mjcl_mujoco_desc* desc, mjcl_error* error);
 void mjcl_options_free(mjcl_options* options);
 
-// assets.c. Both set the asset on the core if it is not there yet, or if `again` says so.
+// model/assets.c. Both set the asset on the core if it is not there yet, or if `again` says so.
 mjcl_status mjcl_import_mesh(mjcl_mujoco* adapter, mjcl_mesh_kind kind, int64_t id, bool again,
                              uint32_t* core_id_out, mjcl_error* error);
 mjcl_status mjcl_import_texture(mjcl_mujoco* adapter, int64_t id, bool again, bool* is_cube_out,
                                 mjcl_error* error);
 
-// material.c
+// model/material.c
 typedef struct mjcl_texture_use {
   int64_t texture;  // -1: none
   float repeat[2];
@@ -97,7 +97,7 @@ bool mjcl_is_default_rgba(const float rgba[4]);
 mjcl_status mjcl_import_mapping(mjcl_mujoco* adapter, mjcl_texture_use use, const float size[3],
                                 bool has_texcoords, mjcl_geom* geom, mjcl_error* error);
 
-// geoms.c
+// model/geoms.c
 typedef struct mjcl_shape_source {
   int64_t type;     // MJ_PLANE to MJ_SDF
   int64_t data_id;  // of its mesh or height field
@@ -115,18 +115,18 @@ uint32_t mjcl_foreground_flag(const mjcl_mujoco* adapter, const mjcl_array* bodi
 mjcl_status mjcl_append_geom(mjcl_mujoco* adapter, const mjcl_geom* geom, mjcl_error* error);
 mjcl_status mjcl_import_geoms(mjcl_mujoco* adapter, mjcl_error* error);
 
-// cameras.c
+// model/cameras.c
 mjcl_mount mjcl_import_mount(int64_t mode, int64_t body, int64_t target_body,
                              const mjcl_array* const positions[3], int64_t row);
 void mjcl_quat_from_matrix(const double rows[9], float quat[4]);
 mjcl_status mjcl_import_cameras(mjcl_mujoco* adapter, mjcl_error* error);
 
-// lights.c
+// model/lights.c
 mjcl_status mjcl_import_lights(mjcl_mujoco* adapter, mjcl_error* error);
 // Sets the shadow fields of a light whose kind and cutoff are set.
 void mjcl_import_shadow(const mjcl_mujoco* adapter, bool casts_shadow, mjcl_light* light);
 
-// scene.c
+// model/scene.c
 mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* error);
 // Reads the whole model again and sets the scene on the core.
 mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error);

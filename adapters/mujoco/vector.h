@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "adapters/mujoco/model.h"
+#include "adapters/mujoco/model/model.h"
 
 typedef struct mjcl_vec {
   double x, y, z;

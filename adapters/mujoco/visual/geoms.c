@@ -1,7 +1,7 @@
 // The geoms of an mjvScene: what all have in common, and the shapes that a model has too.
 #include <string.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 static void set_plane_cells(const mjcl_visual* visual, const mjcl_mjv_geom* source,

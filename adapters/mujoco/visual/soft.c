@@ -1,7 +1,7 @@
 // Skins and flexes, whose vertices an mjvScene holds in world space.
 #include <string.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 static mjcl_status add_surface(mjcl_visual* visual, const mjcl_mjv_geom* source,

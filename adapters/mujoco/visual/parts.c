@@ -1,7 +1,7 @@
 // Builds the core's geoms, which are the parts of an mjvGeom.
 #include <string.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 mjcl_status mjcl_visual_warn_undrawable(mjcl_visual* visual, mjcl_error* error) {

@@ -1,4 +1,4 @@
-#include "adapters/mujoco/model.h"
+#include "adapters/mujoco/model/model.h"
 
 #include <stdio.h>
 #include <string.h>

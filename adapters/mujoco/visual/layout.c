@@ -1,4 +1,4 @@
-#include "adapters/mujoco/visual_layout.h"
+#include "adapters/mujoco/visual/layout.h"
 
 #include <string.h>
 

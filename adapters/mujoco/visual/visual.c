@@ -1,5 +1,5 @@
 // The life of a renderer of mjvScenes, and the checks of its arguments.
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // Lines, whose width is in pixels. Each is a chain of unlit rods that thicken with their depth.
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 // The far end of a rod is at most this much deeper than its near end: 5% off in width at each.

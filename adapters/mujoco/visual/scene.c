@@ -1,7 +1,7 @@
 // Puts an mjvScene's lights, look and geoms together, and has the core draw them.
 #include <string.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 static mjcl_light convert_light(const mjcl_visual* visual, const mjcl_mjv_light* source) {

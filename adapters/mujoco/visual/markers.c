@@ -1,7 +1,7 @@
 // Arrows, triangles and discs.
 #include <stdlib.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 #define WEDGE_RADIUS 1.75f  // of an arrow's head, over that of its shaft

@@ -3,7 +3,7 @@
 #define MJCL_MUJOCO_VISUAL_INSIDE_H_
 
 #include "adapters/mujoco/adapter.h"
-#include "adapters/mujoco/visual_layout.h"
+#include "adapters/mujoco/visual/layout.h"
 
 // Which geoms a picture holds, and what their segmentation says.
 typedef enum mjcl_pass {
@@ -35,15 +35,15 @@ struct mjcl_visual {
   MJCL_LIST(float) depths;       // (height x width)
 };
 
-// visual_camera.c. Sets camera, forward and room_scale. False if the pose holds NaN or infinity, or
+// camera.c. Sets camera, forward and room_scale. False if the pose holds NaN or infinity, or
 // has no direction.
 bool mjcl_visual_place_camera(mjcl_visual* visual);
 
-// visual_scene.c. Draws the scene that has been read, from the camera that has been placed.
+// scene.c. Draws the scene that has been read, from the camera that has been placed.
 mjcl_status mjcl_visual_draw(mjcl_visual* visual, mjcl_pass pass, const mjcl_frames* frames,
                              mjcl_error* error);
 
-// visual_film.c. The colour picture, or what the scene's flags put in its place, and its border.
+// film.c. The colour picture, or what the scene's flags put in its place, and its border.
 mjcl_status mjcl_visual_draw_rgb(mjcl_visual* visual, uint8_t* rgb, mjcl_error* error);
 
 // Whether the core takes these numbers; those of a simulation that has diverged it does not.
@@ -55,7 +55,7 @@ static inline bool mjcl_are_drawable(const float* values, size_t count) {
   return are_drawable;
 }
 
-// visual_parts.c. An mjvGeom becomes any number of parts. Each starts as a copy of `base`, which
+// parts.c. An mjvGeom becomes any number of parts. Each starts as a copy of `base`, which
 // has the geom's material, flags and ids, and no shape or pose.
 mjcl_status mjcl_visual_add(mjcl_visual* visual, const mjcl_geom* part, mjcl_error* error);
 mjcl_status mjcl_visual_add_rod(mjcl_visual* visual, const mjcl_geom* base, mjcl_vec from,
@@ -70,7 +70,7 @@ mjcl_vec mjcl_visual_point(const mjcl_mjv_geom* source, mjcl_vec point_geom);
 mjcl_texture_use mjcl_visual_texture(const mjcl_visual* visual, const mjcl_mjv_geom* source);
 mjcl_status mjcl_visual_warn_undrawable(mjcl_visual* visual, mjcl_error* error);
 
-// visual_geoms.c
+// geoms.c
 mjcl_status mjcl_visual_import_geoms(mjcl_visual* visual, mjcl_error* error);
 
 // The parts of each type of geom.

@@ -1,7 +1,7 @@
 // The camera between an mjvScene's two eyes, in the model's space.
 #include <string.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 
 static mjcl_vec midway(const float a[3], const float b[3]) {
   return mjcl_mix(mjcl_load(a), mjcl_load(b), 0.5);

@@ -1,7 +1,7 @@
 // The colour picture of an mjvScene. Some flags turn it into a picture of ids or of depth.
 #include <string.h>
 
-#include "adapters/mujoco/visual.h"
+#include "adapters/mujoco/visual/visual.h"
 #include "status.h"
 
 static uint8_t level(double value) { return (uint8_t)lround(255 * fmin(fmax(value, 0), 1)); }

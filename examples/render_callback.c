@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include <mjcl/mujoco.h>
-#include <mjcl/mujoco_plugin.h>
 
 enum { ENVS = 1024, THREADS = 4, STEPS = 40, EVERY = 8, WIDTH = 32, HEIGHT = 24 };
 

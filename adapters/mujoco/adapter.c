@@ -18,7 +18,7 @@ static mjcl_status open_adapter(mjcl_mujoco* adapter, const mjcl_model_view* vie
 
 mjcl_status mjcl_mujoco_create_from_view(const mjcl_model_view* view, const mjcl_mujoco_desc* desc,
                                          mjcl_mujoco** renderer_out, mjcl_error* error) {
-  MJCL_REQUIRE(renderer_out, "renderer_out is NULL");
+  MJCL_REQUIRE(renderer_out, "renderer_out is NULL; it receives the renderer");
   *renderer_out = NULL;
   mjcl_mujoco* adapter = calloc(1, sizeof *adapter);
   if (!adapter) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include <mjcl/mujoco.h>
-#include <mjcl/mujoco_plugin.h>
 
 // The sensor of the example has this size.
 enum { ENVS = 3, WIDTH = 64, HEIGHT = 48, PICTURE_BYTES = 3 * WIDTH * HEIGHT, TIMEOUT_S = 300 };

@@ -1,8 +1,8 @@
-// Draws a real mjvScene through <mjcl/mujoco_visual.h>. Python's tests compare the pictures.
+// Draws a real mjvScene through <mjcl/mujoco.h>. Python's tests compare the pictures.
 #include <check.h>
 #include <stdlib.h>
 
-#include <mjcl/mujoco_visual.h>
+#include <mjcl/mujoco.h>
 
 // A test may build a program, on a busy machine and under a sanitizer.
 #define TIMEOUT_S 300

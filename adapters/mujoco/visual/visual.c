@@ -31,7 +31,7 @@ mjcl_status mjcl_visual_create_from_view(const mjcl_model_view* view,
                                          const mjcl_scene_layout* layout,
                                          const mjcl_visual_desc* desc, mjcl_visual** renderer_out,
                                          mjcl_error* error) {
-  MJCL_REQUIRE(renderer_out, "renderer_out is NULL");
+  MJCL_REQUIRE(renderer_out, "renderer_out is NULL; it receives the renderer");
   *renderer_out = NULL;
   mjcl_visual* visual = calloc(1, sizeof *visual);
   if (!visual) {

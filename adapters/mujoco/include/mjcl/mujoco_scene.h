@@ -1,7 +1,7 @@
 // Draws an mjvScene, as mjr_render does, without OpenGL. The scene's structs are read through a
 // list of named fields, so one build serves every release of MuJoCo from 3.3.0 on.
 //
-// C programs include <mjcl/mujoco_visual.h>, which fills that list from MuJoCo's headers.
+// C programs include <mjcl/mujoco.h>, which fills that list from MuJoCo's headers.
 #ifndef MJCL_MUJOCO_SCENE_H_
 #define MJCL_MUJOCO_SCENE_H_
 

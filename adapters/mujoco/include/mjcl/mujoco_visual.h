@@ -1,11 +1,11 @@
 // Draws an mjvScene from C or C++, in place of mjr_makeContext, mjr_render and mjr_readPixels.
 //
-// Like <mjcl/mujoco.h>, this header is compiled with your program, against your MuJoCo. The rest of
-// the renderer is in <mjcl/mujoco_scene.h>.
+// <mjcl/mujoco.h> includes this header, which is compiled with your program, against your MuJoCo.
+// The rest of the renderer is in <mjcl/mujoco_scene.h>.
 #ifndef MJCL_MUJOCO_VISUAL_H_
 #define MJCL_MUJOCO_VISUAL_H_
 
-#include <mjcl/mujoco.h>
+#include <mjcl/mujoco_model.h>
 #include <mjcl/mujoco_scene.h>
 
 // The layout of this release's mjvScene. It lasts as long as the program.
@@ -83,10 +83,9 @@ static inline mjcl_scene_layout mjcl_visual_layout(void) {
 // failure *renderer_out is NULL.
 static inline mjcl_status mjcl_visual_create(const mjModel* model, const mjcl_visual_desc* desc,
                                              mjcl_visual** renderer_out, mjcl_error* error) {
-  if (!renderer_out) {
-    return mjcl_fail(error, MJCL_ERROR_ARGUMENT, "renderer_out is NULL; it receives the renderer");
+  if (renderer_out) {
+    *renderer_out = NULL;
   }
-  *renderer_out = NULL;
   mjcl_array arrays[MJCL_MUJOCO_ARRAY_COUNT];
   mjcl_model_view view;
   const mjcl_status status = mjcl_mujoco_view(model, arrays, &view, error);

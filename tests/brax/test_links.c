@@ -1,9 +1,10 @@
 // Links become body poses, with the world in front.
 #include <check.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <mjcl/brax.h>
+
+#include "run_tests.h"
 
 enum { ENV_COUNT = 2, LINK_COUNT = 2, BODY_COUNT = LINK_COUNT + 1 };
 
@@ -85,12 +86,5 @@ int main(void) {
   tcase_add_test(tests, an_empty_batch_needs_no_arrays);
   tcase_add_test(tests, links_of_another_model_are_refused);
   tcase_add_test(tests, a_missing_array_is_named);
-
-  Suite* suite = suite_create("brax");
-  suite_add_tcase(suite, tests);
-  SRunner* runner = srunner_create(suite);
-  srunner_run_all(runner, CK_ENV);
-  const int failure_count = srunner_ntests_failed(runner);
-  srunner_free(runner);
-  return failure_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return run_tests("brax", tests);
 }

@@ -1,7 +1,5 @@
 # A Check program for each subject. Its one argument is the lane width.
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Check REQUIRED IMPORTED_TARGET check>=0.15)
 find_program(OCLGRIND oclgrind)
 
 set(lane_widths 1 16)
@@ -10,7 +8,7 @@ set(subjects batches errors every_feature lighting look shadows shapes skins tex
 
 add_library(test_support OBJECT support/frames.c support/main.c support/meshes.c support/oracle.c
                                 support/rig.c support/showcase.c)
-target_link_libraries(test_support PUBLIC mjcl PkgConfig::Check m)
+target_link_libraries(test_support PUBLIC mjcl run_tests m)
 
 foreach(subject IN LISTS subjects)
   add_executable(test_${subject} test_${subject}.c)

@@ -2,10 +2,11 @@
 #include <check.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <mjcl/mujoco_plugin.h>
+
+#include "run_tests.h"
 
 static char warning[1024];
 
@@ -39,11 +40,5 @@ int main(void) {
   TCase* tests = tcase_create("refusal");
   tcase_add_test(tests, loading_warns);
   tcase_add_test(tests, registering_fails);
-  Suite* suite = suite_create("other release");
-  suite_add_tcase(suite, tests);
-  SRunner* runner = srunner_create(suite);
-  srunner_run_all(runner, CK_ENV);
-  const int failure_count = srunner_ntests_failed(runner);
-  srunner_free(runner);
-  return failure_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return run_tests("other release", tests);
 }

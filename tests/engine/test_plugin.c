@@ -1,11 +1,12 @@
 // What only C can do to the plugin: free things in any order, and use the callback's own frames.
 #include <check.h>
-#include <stdlib.h>
 
 #include <mjcl/mujoco.h>
 
+#include "run_tests.h"
+
 // The sensor of the example has this size.
-enum { ENVS = 3, WIDTH = 64, HEIGHT = 48, PICTURE_BYTES = 3 * WIDTH * HEIGHT, TIMEOUT_S = 300 };
+enum { ENVS = 3, WIDTH = 64, HEIGHT = 48, PICTURE_BYTES = 3 * WIDTH * HEIGHT };
 
 static mjModel* model;
 static mjData* datas[ENVS];
@@ -186,20 +187,12 @@ END_TEST
 
 int main(void) {
   TCase* tests = tcase_create("plugin");
-  // A checked fixture runs after Check's fork, which OpenCL would not survive.
   tcase_add_checked_fixture(tests, start, stop);
-  tcase_set_timeout(tests, TIMEOUT_S);
   tcase_add_test(tests, sensor_outlives_its_first_model_and_data);
   tcase_add_test(tests, frames_equal_a_direct_render_and_a_copy_into_a_data_keeps_its_count);
   tcase_add_test(tests, failure_of_the_function_stops_it_and_is_kept);
   tcase_add_test(tests, deleting_an_attached_data_is_a_failure);
   tcase_add_test(tests, function_may_detach);
   tcase_add_test(tests, wrong_arguments_are_named);
-  Suite* suite = suite_create("engine");
-  suite_add_tcase(suite, tests);
-  SRunner* runner = srunner_create(suite);
-  srunner_run_all(runner, CK_ENV);
-  const int failed_count = srunner_ntests_failed(runner);
-  srunner_free(runner);
-  return failed_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return run_tests("engine", tests);
 }

@@ -1,11 +1,10 @@
 // Draws a real mjvScene through <mjcl/mujoco.h>. Python's tests compare the pictures.
 #include <check.h>
-#include <stdlib.h>
 
 #include <mjcl/mujoco.h>
 
-// A test may build a program, on a busy machine and under a sanitizer.
-#define TIMEOUT_S 300
+#include "run_tests.h"
+
 enum { SIDE_PX = 33, CENTRE = SIDE_PX * SIDE_PX / 2 };
 
 static const char xml[] =
@@ -112,16 +111,8 @@ END_TEST
 int main(void) {
   TCase* tests = tcase_create("mjvScene");
   tcase_add_checked_fixture(tests, make_scene, free_scene);
-  tcase_set_timeout(tests, TIMEOUT_S);
   tcase_add_test(tests, a_geom_has_its_depth_ids_and_id_color);
   tcase_add_loop_test(tests, a_marker_that_is_added_is_in_front, 0, 3);
   tcase_add_loop_test(tests, a_layout_with_a_missing_or_other_field_is_refused, 0, 2);
-
-  Suite* suite = suite_create("visual");
-  suite_add_tcase(suite, tests);
-  SRunner* runner = srunner_create(suite);
-  srunner_run_all(runner, CK_ENV);
-  const int failure_count = srunner_ntests_failed(runner);
-  srunner_free(runner);
-  return failure_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return run_tests("visual", tests);
 }

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "rig.h"
-
-// A test may build several programs, on a busy machine and under a sanitizer.
-#define TIMEOUT_S 300
+#include "run_tests.h"
 
 static uint32_t lanes;
 
@@ -19,16 +17,7 @@ int main(int argc, char** argv) {
   lanes = (uint32_t)strtoul(argv[1], NULL, 10);
 
   TCase* tests = tcase_create(argv[1]);
-  // A checked fixture runs after Check's fork, which OpenCL would not survive.
   tcase_add_checked_fixture(tests, start_rig, rig_stop);
-  tcase_set_timeout(tests, TIMEOUT_S);
   add_tests(tests);
-
-  Suite* suite = suite_create(argv[0]);
-  suite_add_tcase(suite, tests);
-  SRunner* runner = srunner_create(suite);
-  srunner_run_all(runner, CK_ENV);
-  const int failure_count = srunner_ntests_failed(runner);
-  srunner_free(runner);
-  return failure_count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return run_tests(argv[0], tests);
 }

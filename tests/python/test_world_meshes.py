@@ -364,6 +364,8 @@ def test_bad_input_is_refused_as_in_a_render():
     with make_renderer(model) as renderer:
         with pytest.raises(ValueError, match=r"qpos has shape \(2, 3\)"):
             renderer.world_meshes(qpos=np.zeros((2, 3)))
+        with pytest.raises(ValueError, match=r"^world_meshes was given no states"):
+            renderer.world_meshes()
         with pytest.raises(ValueError, match="selects environment 7"):
             renderer.world_meshes(posed(model), envs=[7])
     with pytest.raises(ValueError, match="closed"):

@@ -146,6 +146,7 @@ class BatchRenderer:
             out: Frames to write into and return, in place of new ones.
         """
         states = States(
+            "render",
             self._model,
             datas=datas,
             qpos=qpos,
@@ -172,6 +173,7 @@ class BatchRenderer:
     ) -> WorldMeshes:
         """All that `render` would show of these states, as triangles in the world frame."""
         states = States(
+            "world_meshes",
             self._model,
             datas=datas,
             qpos=qpos,

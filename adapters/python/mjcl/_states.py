@@ -19,10 +19,11 @@ _address_of = attrgetter("_address")
 
 
 class States:
-    """An mjcl_mujoco_states, with everything that it points to."""
+    """An mjcl_mujoco_states, with everything that it points to. `method` is named in errors."""
 
     def __init__(
         self,
+        method: str,
         model: mujoco.MjModel,
         *,
         datas: object,
@@ -35,7 +36,7 @@ class States:
     ) -> None:
         self.pointer = ffi.new("mjcl_mujoco_states*")
         self._memory: list[object] = []
-        _check_one_input(datas, qpos, xpos, xquat)
+        _check_one_input(method, datas, qpos, xpos, xquat)
         if qpos is None and (mocap_pos is not None or mocap_quat is not None):
             given = "mocap_quat" if mocap_pos is None else "mocap_pos"
             raise ValueError(f"{given} is given without qpos, the only input that it goes with")
@@ -92,12 +93,12 @@ class States:
         return len(array)
 
 
-def _check_one_input(datas: object, qpos: object, xpos: object, xquat: object) -> None:
+def _check_one_input(method: str, datas: object, qpos: object, xpos: object, xquat: object) -> None:
     inputs = (("datas", datas), ("qpos", qpos), ("xpos", xpos), ("xquat", xquat))
     given = [name for name, value in inputs if value is not None]
     if given not in (["datas"], ["qpos"], ["xpos", "xquat"]):
         raise ValueError(
-            f"render was given {' and '.join(given) or 'no states'}; "
+            f"{method} was given {' and '.join(given) or 'no states'}; "
             "it needs exactly one of datas, qpos, and xpos with xquat"
         )
 
@@ -106,7 +107,7 @@ def list_of_datas(value: object) -> list[mujoco.MjData]:
     if isinstance(value, np.ndarray) and value.dtype != object:
         raise TypeError(
             f"datas is {describe(value)}; it must be a mujoco.MjData or a sequence of them. "
-            "Give arrays by name, as in render(qpos=...)"
+            "Give arrays by name, as in qpos=..."
         )
     datas = list(value) if isinstance(value, Iterable) else [value]
     if set(map(type, datas)) <= {mujoco.MjData}:

@@ -1,4 +1,4 @@
-"""Settings and fixtures for every test. The shared helpers are in support.py."""
+"""Settings and fixtures for every test. The shared functions are in support.py."""
 
 import os
 
@@ -19,3 +19,12 @@ def pytest_configure(config):
 def lanes(request):
     """Runs a test with the kernels' GPU shape and with their CPU shape."""
     return request.param
+
+
+@pytest.fixture
+def renderer(model):
+    """Of the test module's own `model` fixture."""
+    from support import make_renderer  # not above, where MUJOCO_GL is not set yet
+
+    with make_renderer(model) as made:
+        yield made

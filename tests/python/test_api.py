@@ -32,12 +32,6 @@ def model():
     return make_robot()
 
 
-@pytest.fixture
-def renderer(model):
-    with make_renderer(model) as renderer:
-        yield renderer
-
-
 def three_inputs(model, count):
     """The same states as each kind of input."""
     qpos = random_qpos(model, count)

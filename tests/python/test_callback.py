@@ -25,12 +25,6 @@ def model():
 
 
 @pytest.fixture
-def renderer(model):
-    with make_renderer(model) as made:
-        yield made
-
-
-@pytest.fixture
 def datas(model):
     return [thrown(model, seed) for seed in range(4)]
 

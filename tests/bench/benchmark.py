@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import dataclass, replace
 from typing import get_args
 
+import arguments
 import mujoco
 from contenders import Contender, Job, Look, Mjcl, OpenGl, Warp
 from markdown_table import print_header, print_row
@@ -196,19 +197,12 @@ def run_scaling(options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add(
-        "--scenes",
-        nargs="+",
-        choices=SCENE_SETS,
-        default=["benchmark"],
-        metavar="SCENE",
-        help="any of %(choices)s",
-    )
+    arguments.add_scenes(parser)
     add("--looks", nargs="+", choices=get_args(Look), default=get_args(Look))
     add("--seconds", type=float, default=1.5, help="for each timing (default: %(default)s)")
     add("--envs", type=int, help="in mjcl's batch (default: 1024 for primitives, else 256)")
-    add("--device", default="auto", help="mjcl's OpenCL device")
-    add("--lanes", type=int, help="pixels to a work item (default: chosen for the device)")
+    arguments.add_device(parser)
+    arguments.add_lanes(parser)
     add("--warp-device", default="cpu", help="such as cuda:0; there Warp gets mjcl's batch")
     add("--no-peers", action="store_true", help="time only mjcl")
     add("--no-cold", action="store_true", help="skip the first frame with an empty kernel cache")

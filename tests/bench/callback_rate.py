@@ -13,10 +13,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import arguments
 import mujoco
 import numpy as np
 from markdown_table import print_header, print_row
-from scenes import SCENE_SETS, Scene, rollout, scenes_named
+from scenes import Scene, rollout, scenes_named
 
 import mjcl
 
@@ -98,17 +99,11 @@ def report(scene: Scene, env_count: int, periods: list[Period]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "--scenes",
-        nargs="+",
-        choices=SCENE_SETS,
-        metavar="SCENE",
-        default=["cartpole", "cheetah", "ant"],
-    )
+    arguments.add_scenes(parser, ["cartpole", "cheetah", "ant"])
     parser.add_argument("--envs", type=int, default=1024)
     parser.add_argument("--every", type=int, default=4, help="steps in a period")
     parser.add_argument("--periods", type=int, default=30)
-    parser.add_argument("--device", default="auto")
+    arguments.add_device(parser)
     options = parser.parse_args()
 
     results = {scene: measure(scene, options) for scene in scenes_named(options.scenes)}

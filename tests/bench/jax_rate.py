@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+import arguments
 import jax
 import numpy as np
 from brax import envs
@@ -79,7 +80,7 @@ def time_ants(renderers: dict, env: envs.Env, trajectories: object, keys: jax.Ar
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="auto", help="the OpenCL device")
+    arguments.add_device(parser)
     parser.add_argument("--repeats", type=int, default=20, help="of each large batch")
     options = parser.parse_args()
 

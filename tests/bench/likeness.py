@@ -10,12 +10,13 @@ from typing import Any
 
 os.environ.setdefault("MUJOCO_GL", "osmesa")  # read when mujoco is imported
 
+import arguments
 import mujoco
 import numpy as np
 from markdown_table import print_header, print_row
 from numpy.typing import NDArray
 from PIL import Image
-from scenes import SCENE_SETS, Scene, rollout, scenes_named
+from scenes import Scene, rollout, scenes_named
 
 import mjcl
 
@@ -128,17 +129,10 @@ class Comparison:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add(
-        "--scenes",
-        nargs="+",
-        choices=SCENE_SETS,
-        default=["benchmark"],
-        metavar="SCENE",
-        help="any of %(choices)s",
-    )
+    arguments.add_scenes(parser)
     add("--size", type=int, help="pixels a side (default: each scene's own)")
     add("--states", type=int, default=3, help="for each scene (default: %(default)s)")
-    add("--lanes", type=int, help="pixels to a work item (default: chosen for the device)")
+    arguments.add_lanes(parser)
     add("--no-geometry", action="store_true", help="skip segmentation and depth")
     add(
         "--sheets",

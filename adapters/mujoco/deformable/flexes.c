@@ -1,5 +1,6 @@
 // Flexes: a mesh for each material of the surface, and figures for the edges and vertices.
 #include "adapters/mujoco/adapter.h"
+#include "adapters/mujoco/hash.h"
 #include "status.h"
 
 static void draw_vertices(const mjcl_figure* figure, mjcl_sketch* sketch) {
@@ -46,13 +47,12 @@ static mjcl_status import_frame(mjcl_mujoco* adapter, const mjcl_geom* geom, mjc
   return MJCL_OK;
 }
 
-// FNV-1a, over all that can be edited and decides the faces.
+// Of all that can be edited and decides the faces.
 static uint64_t hash_faces(const mjcl_model* m, mjcl_flex_part part) {
-  const uint64_t prime = 0x100000001b3;
-  uint64_t hash = (0xcbf29ce484222325 ^ (uint64_t)part.is_smooth) * prime;
-  hash = (hash ^ (uint64_t)mjcl_int(&m->flex_flatskin, part.flex)) * prime;
+  uint64_t hash = mjcl_hash_word(0, part.is_smooth);
+  hash = mjcl_hash_word(hash, (uint64_t)mjcl_int(&m->flex_flatskin, part.flex));
   for (int64_t element = 0; element < mjcl_int(&m->flex_elemnum, part.flex); element++) {
-    hash = (hash ^ (mjcl_element_material(m, part.flex, element) == part.material)) * prime;
+    hash = mjcl_hash_word(hash, mjcl_element_material(m, part.flex, element) == part.material);
   }
   return hash;
 }

@@ -4,7 +4,7 @@
 add_library(mjcl_plugin SHARED callback.c config.c host.c model_copy.c plugin.c sensor.c
                                shared_scene.c snapshot.c spec.c trial.c)
 add_library(mjcl::mjcl_plugin ALIAS mjcl_plugin)
-target_include_directories(mjcl_plugin PRIVATE "${PROJECT_SOURCE_DIR}/plugin")
+target_include_directories(mjcl_plugin PRIVATE "${PROJECT_SOURCE_DIR}/plugin" "${PROJECT_SOURCE_DIR}")
 target_include_directories(mjcl_plugin SYSTEM PRIVATE "${MuJoCo_INCLUDE_DIR}")
 # MJ_STATIC keeps the stand-ins in host.c out of the exported symbols.
 target_compile_definitions(mjcl_plugin PRIVATE _GNU_SOURCE MJ_STATIC

@@ -104,7 +104,7 @@ mjcl_status mjcl_warn(mjcl_mujoco* adapter, mjcl_error* error, const char* forma
 }
 
 const char* mjcl_mujoco_next_warning(mjcl_mujoco* renderer) {
-  return renderer->returned_warnings < renderer->warnings.count
+  return renderer && renderer->returned_warnings < renderer->warnings.count
              ? renderer->warnings.items[renderer->returned_warnings++].text
              : NULL;
 }

@@ -170,6 +170,7 @@ START_TEST(function_may_detach) {
 END_TEST
 
 START_TEST(wrong_arguments_are_named) {
+  ck_assert_ptr_null(mjcl_mujoco_next_warning(NULL));
   ASSERT_FAILS(attach(NULL), "on_frames");
   ck_assert_ptr_null(callback);
   mjcl_callback_desc desc = {.on_frames = count_batch};

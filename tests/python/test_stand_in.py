@@ -388,6 +388,15 @@ def add_label(scene):
     scene.geoms[0].label = "hello"
 
 
+@pytest.mark.parametrize("forward", [(0, 0, 0), (0, 0, 1), (np.nan, 0, 0)])
+def test_a_camera_without_a_direction_warns_and_shows_nothing(pair, forward):
+    pair.ours.update_scene(pair.data, "front")
+    for eye in pair.ours.scene.camera:
+        eye.forward, eye.up = forward, (0, 0, 1)
+    with pytest.warns(mjcl.RenderWarning, match="no direction"):
+        assert not pair.ours.render().any()
+
+
 def add_diverged(scene):
     add_marker(scene, mjtGeom.mjGEOM_BOX, [1, 1, 1], pos=[np.nan] * 3)
 

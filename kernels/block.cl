@@ -152,9 +152,11 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
 // round differently, so that must depend on this packet alone, and never on the last one's block.
 INLINE bool paint_from_block(const world* w, const sight* look, uint id, const ray* r,
                              const hit* found, lanem active, paint* color) {
+  if (BLOCK_CELLS == 0 || !look->block) {
+    return false;
+  }
   global const mjcl_instance* instance = instance_of(w, id);
-  if (BLOCK_CELLS == 0 || !look->block || !has_cells(w, instance, geom_of(w, id)) ||
-      instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) {
+  if (!has_cells(w, instance, geom_of(w, id)) || instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) {
     return false;
   }
   // A block is not worth lighting for a box that shares its packets.

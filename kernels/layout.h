@@ -27,7 +27,7 @@ enum {
   MJCL_BINS = MJCL_INNER_BINS + 2,  // the first and the last take all that lies outside
   MJCL_WORD_BITS = 32,
   MJCL_NODE_WIDTH = 4,
-  MJCL_LEAF_COUNT_BITS = 3,
+  MJCL_LEAF_COUNT_BITS = 4,
   MJCL_TREE_MAX_DEPTH = 32,
   MJCL_TEXTURE_MAX_LEVELS = 16,
 };

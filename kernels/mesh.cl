@@ -98,11 +98,16 @@ INLINE void walk_tree(global const mjcl_mesh_header* mesh, const bundle* b, bool
       global const mjcl_node* node = nodes + child;
       const uint order = node->order[b->octant >> 2] >> (8 * (b->octant & 3));
       // No branch: which children a packet reaches is too hard to predict.
+      uint reached = 0;
+#pragma unroll
+      for (int slot = 0; slot < MJCL_NODE_WIDTH; slot++) {
+        reached |= (uint)lane_any(reaches_box(b, node->box[slot], t_min, *t_max)) << slot;
+      }
 #pragma unroll
       for (int k = 0; k < MJCL_NODE_WIDTH; k++) {
         const uint slot = (order >> (2 * k)) & 3;
         stack[height] = node->child[slot];
-        height += lane_any(reaches_box(b, node->box[slot], t_min, *t_max));
+        height += (reached >> slot) & 1;
       }
       continue;
     }

@@ -28,15 +28,35 @@ INLINE bool is_empty(const world* w, const sight* look) {
   return true;
 }
 
+INLINE void hit_unless_hidden(const world* w, const sight* look, uint id, const ray* r, lanef t_min, hit* nearest) {
+  if (lane_any(nearest->t >= look->bounds[id].near_m)) {
+    hit_shown(w, look, id, r, t_min, nearest);
+  }
+}
+
+// Meshes are traced last and from near to far, so that hidden ones cost next to nothing.
+#define SORTED_MESHES 16
+
 // Finds the nearest hit within [t_min, t_max]. A lane with t_max < 0 is idle.
 INLINE void trace(const world* w, const sight* look, selection which, const ray* r, lanef t_min,
                   lanef t_max, hit* nearest) {
   *nearest = no_hit(t_max);
+  uint meshes[SORTED_MESHES];
+  int mesh_count = 0;
   for (uint word = 0; word < w->job->word_count; word++) {
     FOR_BITS(id, word, selected_bits(look->sieves + word, look->area, which)) {
-      if (lane_any(nearest->t >= look->bounds[id].near_m)) {
-        hit_shown(w, look, id, r, t_min, nearest);
+      if (!is_mesh(instance_of(w, id)) || mesh_count == SORTED_MESHES) {
+        hit_unless_hidden(w, look, id, r, t_min, nearest);
+        continue;
       }
+      int place = mesh_count++;
+      for (; place > 0 && look->bounds[meshes[place - 1]].near_m > look->bounds[id].near_m; place--) {
+        meshes[place] = meshes[place - 1];
+      }
+      meshes[place] = id;
     }
+  }
+  for (int i = 0; i < mesh_count; i++) {
+    hit_unless_hidden(w, look, meshes[i], r, t_min, nearest);
   }
 }

@@ -7,7 +7,7 @@
 
 enum {
   BIN_COUNT = 16,
-  MAX_LEAF_TRIANGLES = 4,
+  MAX_LEAF_TRIANGLES = 8,
   // Below this level ranges are halved, so that no mesh can be deeper than the kernel's stack.
   HEURISTIC_LEVELS = MJCL_TREE_MAX_DEPTH - 14,
 };

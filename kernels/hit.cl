@@ -16,7 +16,8 @@ STAGE void hit_instance(const world* w, uint id, const ray* r, lanef t_min, hit*
   global const mjcl_instance* instance = instance_of(w, id);
   const bool two_sided = instance->flags & MJCL_GEOM_TWO_SIDED;
   const ray own = ray_in_instance(instance, *r);
-  lanef t = nearest->t * (nearest->instance < (int)id ? (lanef)DEPTH_SLACK : (lanef)(1.0f / DEPTH_SLACK));
+  lanef t =
+      nearest->t * (nearest->instance < (int)id ? (lanef)DEPTH_SLACK : (lanef)(1.0f / DEPTH_SLACK));
   lanei part;
   lanem is_nearer;
   if (is_mesh(instance)) {

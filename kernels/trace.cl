@@ -28,7 +28,8 @@ INLINE bool is_empty(const world* w, const sight* look) {
   return true;
 }
 
-INLINE void hit_unless_hidden(const world* w, const sight* look, uint id, const ray* r, lanef t_min, hit* nearest) {
+INLINE void hit_unless_hidden(const world* w, const sight* look, uint id, const ray* r, lanef t_min,
+                              hit* nearest) {
   if (lane_any(nearest->t >= look->bounds[id].near_m)) {
     hit_shown(w, look, id, r, t_min, nearest);
   }
@@ -50,7 +51,8 @@ INLINE void trace(const world* w, const sight* look, selection which, const ray*
         continue;
       }
       int place = mesh_count++;
-      for (; place > 0 && look->bounds[meshes[place - 1]].near_m > look->bounds[id].near_m; place--) {
+      for (; place > 0 && look->bounds[meshes[place - 1]].near_m > look->bounds[id].near_m;
+           place--) {
         meshes[place] = meshes[place - 1];
       }
       meshes[place] = id;

@@ -388,15 +388,6 @@ def add_label(scene):
     scene.geoms[0].label = "hello"
 
 
-@pytest.mark.parametrize("forward", [(0, 0, 0), (0, 0, 1), (np.nan, 0, 0)])
-def test_a_camera_without_a_direction_warns_and_shows_nothing(pair, forward):
-    pair.ours.update_scene(pair.data, "front")
-    for eye in pair.ours.scene.camera:
-        eye.forward, eye.up = forward, (0, 0, 1)
-    with pytest.warns(mjcl.RenderWarning, match="no direction"):
-        assert not pair.ours.render().any()
-
-
 def add_diverged(scene):
     add_marker(scene, mjtGeom.mjGEOM_BOX, [1, 1, 1], pos=[np.nan] * 3)
 
@@ -506,3 +497,36 @@ def test_a_script_runs_past_offwidth_and_without_opengl_once_its_import_is_chang
     roomy = XML.replace('offwidth="160" offheight="120"', 'offwidth="700"')
     assert run_python(SCRIPT.format(package="mujoco", xml=roomy, path=theirs)) == "True"
     assert_alike(np.load(ours), np.load(theirs))
+
+
+@pytest.mark.parametrize("forward", [(0, 0, 0), (0, 0, 1), (np.nan, 0, 0)])
+def test_a_camera_without_a_direction_warns_and_shows_nothing(pair, forward):
+    pair.ours.update_scene(pair.data, "front")
+    for eye in pair.ours.scene.camera:
+        eye.forward, eye.up = forward, (0, 0, 1)
+    with pytest.warns(mjcl.RenderWarning, match="no direction"):
+        assert not pair.ours.render().any()
+
+
+def test_a_child_forked_while_a_thread_renders_fails_and_does_not_hang():
+    script = """
+import os, signal, threading, warnings, mjcl, support
+model = support.make_robot()
+renderer = mjcl.Renderer(model, 8, 8)
+renderer.update_scene(support.posed(model))
+renderer.scene.stereo = 2  # for a warning, which holds the thread inside its render
+is_inside, never = threading.Event(), threading.Event()
+warnings.showwarning = lambda *_: (is_inside.set(), never.wait())
+threading.Thread(target=renderer.render, daemon=True).start()
+assert is_inside.wait(200)
+warnings.simplefilter("ignore")
+if os.fork() == 0:
+    signal.alarm(20)
+    try:
+        renderer.render()
+    except mjcl.DeviceError as error:
+        print(error, flush=True)
+    os._exit(0)
+assert os.wait()[1] == 0
+"""
+    assert "spawn" in run_python(script)

@@ -19,6 +19,7 @@ from mjcl._handle import Handle
 from mjcl._library import CData, RenderWarning, call, ffi, lib
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
+from mjcl._owner import pickling_error
 from mjcl._states import States, check_sizes, list_of_datas
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
@@ -292,10 +293,7 @@ class BatchRenderer:
         self.close()
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError(
-            "a BatchRenderer holds device memory, so it cannot be pickled or copied; "
-            "pass the model instead, and make a renderer from it where it is needed"
-        )
+        raise pickling_error("BatchRenderer")
 
     def _render_states(self, states: CData, count: int, out: Frames | None) -> Frames:
         with self._handle.lock:

@@ -1,22 +1,15 @@
-"""Owns an mjcl_mujoco: its lifetime, its lock and its warnings."""
-
-import os
-import threading
-import weakref
+"""An mjcl_mujoco, kept up to date with its model and options."""
 
 from mjcl._library import CData, call, ffi, lib, text
 from mjcl._model_view import ModelView
 from mjcl._options import Options
+from mjcl._owner import Owner
 
-_handles: "weakref.WeakSet[Handle]" = weakref.WeakSet()
 
-
-class Handle:
+class Handle(Owner):
     """Hold `lock` while using a pointer from here."""
 
     def __init__(self, view: ModelView, options: Options) -> None:
-        # Reentrant, because a signal handler may close the renderer in the middle of a render.
-        self.lock = threading.RLock()
         self._view = view
         self._options = options
         self._snapshot = options.snapshot()
@@ -24,18 +17,12 @@ class Handle:
         desc, _memory = options.desc(self._snapshot)
         created = ffi.new("mjcl_mujoco**")
         call(lib.mjcl_mujoco_create_from_view, view.pointer, desc, created)
-
-        def destroy(pointer: CData, _model_outlives_renderer: ModelView = view) -> None:
-            lib.mjcl_mujoco_destroy(pointer)
-
-        # Destroyed with the last reference to it, so never under a call that is using it.
-        self._pointer = ffi.gc(created[0], destroy)
-        _handles.add(self)
+        super().__init__(created[0], lib.mjcl_mujoco_destroy, view)
 
     def pointer(self) -> CData:
-        if self._pointer is None:
+        if self.owned is None:
             raise ValueError("the renderer is closed; make a new one")
-        return self._pointer
+        return self.owned
 
     def refresh(self, *, reimport: bool = False) -> CData:
         """Returns the pointer, once C knows of every edit to the model and the options."""
@@ -52,20 +39,7 @@ class Handle:
     def new_warnings(self) -> list[str]:
         with self.lock:
             messages = self._options.new_warnings()
-            pointer = self._pointer
+            pointer = self.owned
             while pointer is not None and (message := lib.mjcl_mujoco_next_warning(pointer)):
                 messages.append(text(message))
             return messages
-
-    def close(self) -> None:
-        with self.lock:
-            self._pointer = None
-
-
-def _renew_locks() -> None:
-    """A thread that was rendering does not exist in a forked child, and would never unlock."""
-    for handle in _handles:
-        handle.lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_renew_locks)

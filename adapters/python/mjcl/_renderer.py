@@ -1,6 +1,5 @@
 """The stand-in for mujoco.Renderer."""
 
-import threading
 import warnings
 from typing import Any, NamedTuple, NoReturn
 
@@ -13,6 +12,7 @@ from mjcl._camera import picture_side
 from mjcl._library import CData, RenderWarning, call, ffi, lib, text
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import device_fields
+from mjcl._owner import Owner, pickling_error
 from mjcl._scene_layout import SceneLayout, scene_address
 
 
@@ -60,10 +60,8 @@ class Renderer:
         self._scene_option = mujoco.MjvOption()
         self._scene_pointer = ffi.cast("void*", scene_address(self._scene))
         self._mode = _RGB
-        # Reentrant, because a signal handler may close the renderer in the middle of a render.
-        self._lock = threading.RLock()
         self._view = ModelView(self._model)
-        self._pointer = _create(self._view, self._width, self._height, device, lanes)
+        self._owner = _create(self._view, self._width, self._height, device, lanes)
 
     @property
     def model(self) -> mujoco.MjModel:
@@ -110,7 +108,7 @@ class Renderer:
         """Fills `scene` from `data`, as a camera sees it. Camera -1 is the default free one."""
         viewer = camera if isinstance(camera, mujoco.MjvCamera) else _find(self._model, camera)
         option = self._scene_option if scene_option is None else scene_option
-        with self._lock:
+        with self._owner.lock:
             mujoco.mjv_updateScene(
                 self._model, data, option, None, viewer, mujoco.mjtCatBit.mjCAT_ALL, self._scene
             )
@@ -123,7 +121,7 @@ class Renderer:
         """
         mode = self._mode
         shape = (self._height, self._width, *mode.channels)
-        with self._lock:
+        with self._owner.lock:
             pointer = self._refresh("render")
             if out is not None:
                 _check_out(out, shape, mode)
@@ -152,8 +150,7 @@ class Renderer:
 
     def close(self) -> None:
         """Frees the device's memory, once a render in another thread has ended."""
-        with self._lock:
-            self._pointer = None
+        self._owner.close()
 
     def __enter__(self) -> "Renderer":
         return self
@@ -162,38 +159,30 @@ class Renderer:
         self.close()
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError(
-            "a Renderer holds device memory, so it cannot be pickled or copied; "
-            "pass the model instead, and make a renderer from it where it is needed"
-        )
+        raise pickling_error("Renderer")
 
     def _refresh(self, method: str) -> CData:
         """Returns the pointer, once C knows of every edit to the model."""
-        pointer = self._pointer
+        pointer = self._owner.owned
         if pointer is None:
             raise RuntimeError(f"{method} cannot be called after close.")
         self._view.refresh()
         return pointer
 
     def _upload(self, asset: int, kind: str, name_or_id: str | int) -> None:
-        with self._lock:
+        with self._owner.lock:
             pointer = self._refresh(f"upload_{kind}")
             call(lib.mjcl_visual_upload, pointer, asset, object_id(self._model, kind, name_or_id))
 
 
-def _create(view: ModelView, width: int, height: int, device: object, lanes: object) -> CData:
-    """An mjcl_visual that is destroyed with the last reference to it."""
+def _create(view: ModelView, width: int, height: int, device: object, lanes: object) -> Owner:
     fields = device_fields(device, lanes, None)
     fields["name"] = ffi.new("char[]", fields["name"].encode())
     desc = ffi.new("mjcl_visual_desc*", {"width_px": width, "height_px": height, "device": fields})
     layout = SceneLayout(view.model)
     created = ffi.new("mjcl_visual**")
     call(lib.mjcl_visual_create_from_view, view.pointer, layout.pointer, desc, created)
-
-    def destroy(pointer: CData, _model_outlives_renderer: ModelView = view) -> None:
-        lib.mjcl_visual_destroy(pointer)
-
-    return ffi.gc(created[0], destroy)
+    return Owner(created[0], lib.mjcl_visual_destroy, view)
 
 
 def _find(model: mujoco.MjModel, name_or_id: str | int) -> mujoco.MjvCamera:

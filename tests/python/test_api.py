@@ -296,6 +296,7 @@ def test_an_option_changes_what_mujocos_flag_changes(option, value, flag):
 
 def test_unlimited_shadows_fall_outside_mujocos_window():
     model = landscape()
+    model.light_pos[0] = [-1.8, 1.65, 4]  # the window is centred on the red ball
     limited, unlimited = (draw(model, None, 160, 120, unlimited_shadows=on) for on in (False, True))
     darkening = limited.rgb.astype(int) - unlimited.rgb
     assert not darkening[:, :80].any()

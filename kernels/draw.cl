@@ -134,14 +134,17 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
                             LESSER(width - x, PACKET_SIDE), LESSER(height - y, PACKET_SIDE)};
       const int bin_x = (x >> view->bin_shift) + 1, bin_y = (y >> view->bin_shift) + 1;
       sights[0].area = region_of_bins(bin_x, bin_y, bin_x, bin_y);
-      const bool is_sky = shares != SHARES_NOTHING && is_empty(w, sights);
-      if (can_copy(w, sights, camera, shares, is_sky, from)) {
+      const sharing needs = shares == SHARES_NOTHING ? shares : needed_sharing(w, sights);
+      const bool is_shared = needs != SHARES_NOTHING && needs <= shares;
+      if (is_shared && can_copy(w, sights, camera, needs, from)) {
         copy_packet(out, at, (size_t)(w->env - from->env) * w->job->pixel_count);
         continue;
       }
       log.lights = 0;
       draw_packet(w, sights, x, y, out, &at);
-      offer_copy(w, sights, camera, shares, is_sky, from);
+      if (is_shared) {
+        offer_copy(w, sights, camera, needs, from);
+      }
     }
   }
 }

@@ -63,24 +63,32 @@ STAGE bool has_same_inputs(const world* a, const world* b, uint camera, region a
   return true;
 }
 
-// `is_sky`: no instance may be in the packet.
-INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky,
-                     const original* from) {
-  if (from->needs == SHARES_NOTHING || shares < from->needs ||
-      is_sky != (from->needs == SHARES_SKY)) {
+// What an environment must share for a packet to be a copy, judged by what may be seen in it.
+INLINE sharing needed_sharing(const world* w, const sight* look) {
+  uint seen = 0, varying = 0;
+  for (uint word = 0; word < w->job->word_count; word++) {
+    const uint bits = sift(look->sieves + word, look->area);
+    seen |= bits;
+    varying |= bits & look->sieves[word].varying;
+  }
+  return varying ? SHARES_NOTHING : seen ? SHARES_STILL_ONES : SHARES_SKY;
+}
+
+// These two are for an environment that shares what the packet `needs`.
+INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing needs, const original* from) {
+  if (needs != from->needs) {
     return false;
   }
   const world other = other_world(w, from->env);
-  return is_sky || has_same_inputs(w, &other, camera, look->area, &from->shadows);
+  return needs == SHARES_SKY || has_same_inputs(w, &other, camera, look->area, &from->shadows);
 }
 
-// Makes the packet that was just drawn the original, if others may be able to copy it.
-INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing shares, bool is_sky,
-                       original* from) {
-  if (is_sky) {
-    from->needs = SHARES_SKY;
+// Makes the packet that was just drawn the original, unless something that varies had a part in it.
+INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing needs, original* from) {
+  if (needs == SHARES_SKY) {
+    from->needs = needs;
     from->env = w->env;
-  } else if (shares == SHARES_STILL_ONES && has_same_inputs(w, w, camera, look->area, look->log)) {
-    *from = (original){SHARES_STILL_ONES, w->env, *look->log};
+  } else if (has_same_inputs(w, w, camera, look->area, look->log)) {
+    *from = (original){needs, w->env, *look->log};
   }
 }

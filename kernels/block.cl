@@ -116,35 +116,28 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
     return false;
   }
 
+  surface s;
+  s.facing = spread3(f.side * load3(instance->axes[f.part]));
+  s.convex = id;
+  s.flags = instance->flags;
+  paint tint = {grey3(1.0f), 1.0f};
+  if (geom->material.mapping != MJCL_MAPPING_NONE) {
+    set_texel(w, look, id, r, found->t, &own, found->part, 0, &s);
+    apply_texture(w, geom->material.texture, &s.texel, active, false, &tint);
+  }
+
   const lit_block* block = look->block;
   lanef weights[3];
   const lanem is_far = cell_weights(a, b, weights);
   const lanei low = cell_number(a) - block->key.z + PACKET_SIDE * (cell_number(b) - block->key.w);
   const lanei corners[3] = {is_far ? low + PACKET_SIDE + 1 : low, low + 1, low + PACKET_SIDE};
-  color->rgb = pick3(active, blend_corners(block->shadowless, corners, weights), color->rgb);
-  lane3 terms[BLOCK_SHADOWS];
-  for (int i = 0; i < block->shadow_count; i++) {
-    terms[i] = blend_corners(block->terms[i], corners, weights);
-  }
-
-  surface s;
-  s.facing = spread3(f.side * load3(instance->axes[f.part]));
-  s.convex = id;
-  s.flags = instance->flags;
   const lane3 above = lifted(ray_point(*r, found->t), s.facing, found->t);
-  if (geom->material.mapping != MJCL_MAPPING_NONE) {
-    set_texel(w, look, id, r, found->t, &own, found->part, 0, &s);
-  }
+  lane3 light = blend_corners(block->shadowless, corners, weights);
   for (int i = 0; i < block->shadow_count; i++) {
-    const lanem reached = active & (largest3(terms[i]) > 0.0f);
-    if (lane_any(reached)) {
-      const lanem lit = reached & !in_shadow(w, look, block->lights[i], &s, &above, id, reached);
-      color->rgb = pick3(lit, add3(color->rgb, terms[i]), color->rgb);
-    }
+    const lanem dark = in_shadow(w, look, block->lights[i], &s, &above, id, active);
+    light = pick3(dark, light, add3(light, blend_corners(block->terms[i], corners, weights)));
   }
-  if (geom->material.mapping != MJCL_MAPPING_NONE) {
-    apply_texture(w, geom->material.texture, &s.texel, active, false, color);
-  }
+  color->rgb = pick3(active, mul3(light, tint.rgb), color->rgb);
   return true;
 }
 

@@ -10,7 +10,11 @@
 #include "vector.cl"
 #include "world.cl"
 
-#include "pose.cl"
+#include "place_geom.cl"
+#include "mount.cl"
+#include "place_light.cl"
+#include "place_camera.cl"
+#include "place.cl"
 #include "skin.cl"
 #include "cull.cl"
 

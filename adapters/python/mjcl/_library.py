@@ -1,6 +1,7 @@
 """Loads libmjcl, and turns its statuses into exceptions."""
 
 from collections.abc import Callable
+import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,7 +11,8 @@ __all__ = ["CData", "DeviceError", "RenderWarning", "call", "ffi", "lib", "text"
 
 CData: TypeAlias = Any  # a C pointer, array or struct
 
-lib = ffi.dlopen(str(Path(__file__).parent / "lib" / "libmjcl.so"))
+# Never unloaded: at exit, Python may free this object before the renderers that still need it.
+lib = ffi.dlopen(str(Path(__file__).parent / "lib" / "libmjcl.so"), os.RTLD_NOW | os.RTLD_NODELETE)
 
 
 class DeviceError(RuntimeError):

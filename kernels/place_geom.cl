@@ -1,6 +1,5 @@
 // Puts a geom into the world, as an instance.
 
-
 INLINE bool is_diverged(const world* w) { return INPUT(w, uchar, diverged)[w->env] != 0; }
 
 INLINE pose geom_pose(const world* w, global const mjcl_geom* geom) {

@@ -75,7 +75,8 @@ INLINE sharing needed_sharing(const world* w, const sight* look) {
 }
 
 // These two are for an environment that shares what the packet `needs`.
-INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing needs, const original* from) {
+INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing needs,
+                     const original* from) {
   if (needs != from->needs) {
     return false;
   }
@@ -84,7 +85,8 @@ INLINE bool can_copy(const world* w, const sight* look, uint camera, sharing nee
 }
 
 // Makes the packet that was just drawn the original, unless something that varies had a part in it.
-INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing needs, original* from) {
+INLINE void offer_copy(const world* w, const sight* look, uint camera, sharing needs,
+                       original* from) {
   if (needs == SHARES_SKY) {
     from->needs = needs;
     from->env = w->env;

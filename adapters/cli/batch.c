@@ -88,6 +88,11 @@ bool batch_warm_up(cli_batch* batch, cli_look look, double* seconds_out) {
   if (mjcl_mujoco_create(batch->model, &desc, &batch->renderer, &error) != MJCL_OK) {
     return report_error("%s", error.message);
   }
+  if (mjcl_mujoco_scene(batch->renderer)->geom_count == 0) {
+    report_warning(
+        "the model has no visible geom. From a URDF file MuJoCo drops the <visual> shapes, "
+        "unless it holds <mujoco><compiler discardvisual=\"false\"/></mujoco>");
+  }
   const bool ok = render(batch);
   *seconds_out = stopwatch_now_s() - start_s;
   report_progress_end();

@@ -109,6 +109,10 @@ mjModel* model_load(const char* path) {
   mju_user_error = on_mujoco_error;
   mju_user_warning = on_mujoco_warning;
   load_plugins();
+  if (mjcl_plugin_register(&error) != MJCL_OK) {
+    report_error("%s", error.message);
+    return NULL;
+  }
 
   const char* extension = strrchr(path, '.');
   return extension && strcasecmp(extension, ".mjb") == 0 ? load_binary(path) : load_xml(path);

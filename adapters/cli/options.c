@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 #include <mjcl/mjcl.h>
 
@@ -55,14 +57,22 @@ static bool parse_size(const char* text, cli_options* options) {
   return true;
 }
 
+// No other ending is taken, which also keeps a slip from writing over the model.
+static bool parse_output(const char* text, cli_options* options) {
+  const char* extension = strrchr(text, '.');
+  options->output_path = text;
+  options->output_is_obj = extension && strcasecmp(extension, ".obj") == 0;
+  return options->output_is_obj || (extension && strcasecmp(extension, ".png") == 0) ||
+         report_error("-o is '%s'; it must end in .png or .obj", text);
+}
+
 static bool parse_value(cli_option option, const char* text, cli_options* options) {
   if (!*text) {
     return report_error("--%s is empty; it needs a value", option_texts[option].name);
   }
   switch (option) {
     case OPTION_OUTPUT:
-      options->output_path = text;
-      break;
+      return parse_output(text, options);
     case OPTION_CAMERA:
       options->camera = text;
       break;

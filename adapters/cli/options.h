@@ -31,6 +31,7 @@ typedef struct cli_syntax {
 typedef struct cli_options {
   bool wants_help;  // then the rest may be unset
   const char* model_path;
+  bool output_is_obj;
   const char* output_path;
   const char* camera;  // NULL: the model's first, else the free camera
   const char* device;

@@ -1,7 +1,5 @@
 // mjcl render: a rollout of many environments, and a picture of how it ends.
 #include <stdio.h>
-#include <string.h>
-#include <strings.h>
 
 #include "batch.h"
 #include "commands.h"
@@ -38,10 +36,8 @@ static bool export_picture(const cli_options* options) {
 }
 
 static bool run(const cli_options* options) {
-  const char* extension = strrchr(options->output_path, '.');
-  const bool is_obj = extension && strcasecmp(extension, ".obj") == 0;
   if (!output_check_path(options->output_path) ||
-      !(is_obj ? export_meshes(options) : export_picture(options))) {
+      !(options->output_is_obj ? export_meshes(options) : export_picture(options))) {
     return false;
   }
   printf("wrote      %s\n", options->output_path);

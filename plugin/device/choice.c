@@ -126,11 +126,10 @@ static mjcl_status pick(const choice_list* list, const char* name, mjcl_choice* 
       best = choice;
     }
     const size_t used = strlen(known);
-    (void)snprintf(known + used, sizeof known - used, "%s%u: %s", used ? "; " : "",
+    (void)snprintf(known + used, sizeof known - used, "%sdevice %u is %s", used ? "; " : "",
                    choice->info.index, choice->info.name);
   }
-  MJCL_REQUIRE(best, "device \"%s\" matches no OpenCL device; there are %s", name ? name : "auto",
-               known);
+  MJCL_REQUIRE(best, "device \"%s\" matches no OpenCL device (%s)", name ? name : "auto", known);
   *choice_out = *best;
   return MJCL_OK;
 }

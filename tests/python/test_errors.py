@@ -248,6 +248,15 @@ def test_a_diverged_environment_is_flagged_and_its_neighbours_untouched(value, l
         assert_same_frames(frames, healthy)
 
 
+@pytest.mark.parametrize(("field", "row"), [("light_diffuse", 0), ("geom_rgba", 2), ("cam_pos", 0)])
+def test_nan_in_the_model_is_named_as_mujoco_names_it(field, row):
+    model = make_robot()
+    with make_renderer(model) as renderer:
+        getattr(model, field)[row, 1] = np.nan
+        with pytest.raises(ValueError, match=rf"{field}\[{row}\] holds NaN"):
+            renderer.render(DATA)
+
+
 def test_a_tendon_that_cannot_be_wrapped_warns_once():
     model = make_model(
         """<site name="a" pos="-1 0 0"/> <geom name="drum" size="0.3" pos="0 0 0.1"/>

@@ -122,6 +122,19 @@ def test_the_obj_has_the_librarys_triangles_and_an_object_for_each_geom():
     assert_array_equal(obj.normals, meshes.normals[0, meshes.faces[is_used]])
 
 
+def test_a_model_with_the_camera_sensor_loads():
+    run("render", ROOT / "examples/camera_sensor.xml", "-o", "out.png", "--envs", 1, "--steps", 1)
+    assert np.ptp(read_png("out.png")) > 100
+
+
+def test_a_urdf_whose_shapes_mujoco_drops_gets_a_warning():
+    Path("ball.urdf").write_text("""
+      <robot name="ball">
+        <link name="ball"><visual><geometry><sphere radius="1"/></geometry></visual></link>
+      </robot>""")
+    assert "discardvisual" in run("render", "ball.urdf", "-o", "out.png", "--steps", 0).stderr
+
+
 def test_the_obj_shows_the_state_after_the_steps():
     for steps in (0, 30):
         run("render", PENDULUM, "-o", f"{steps}.obj", "--steps", steps)
@@ -153,6 +166,8 @@ def test_a_write_that_fails_leaves_the_old_file():
         (("render", "-o", "out.png"), "needs a MODEL"),
         (("render", PENDULUM), "needs -o"),
         (("render", PENDULUM, "-o"), "-o needs a value"),
+        (("render", "model.xml", "-o", "model.xml"), "must end in .png or .obj"),
+        (("render", PENDULUM, "-o", "out.jpg"), "must end in .png or .obj"),
         (("render", PENDULUM, "-o", "out.png", "--envs", 0), "--envs is '0'"),
         (("render", PENDULUM, "-o", "out.png", "--size", "84"), "--size is '84'"),
         (("render", PENDULUM, "-o", "out.obj", "--fast"), "'--fast' is not an option"),
@@ -176,7 +191,7 @@ def test_a_wrong_command_line_gives_status_2(arguments, message):
         (("empty.xml", "-o", "out.obj"), "the model shows nothing"),
         (("far.xml", "-o", "out.obj", "--steps", 0), "has diverged"),
         ((PENDULUM, "-o", "missing/out.obj"), "cannot write missing/out.obj"),
-        ((PENDULUM, "-o", "."), "is not a regular file"),
+        ((PENDULUM, "-o", "folder.png"), "is not a regular file"),
         ((PENDULUM, "-o", "out.png", "--camera", "rear"), "rear"),
         ((PENDULUM, "-o", "out.obj", "--device", "abacus"), "abacus"),
     ],
@@ -191,8 +206,9 @@ def test_any_other_failure_gives_status_1_and_no_file(arguments, message):
     }
     for name, text in models.items():
         Path(name).write_text(text)
+    Path("folder.png").mkdir()
     assert message in run("render", *arguments, status=1).stderr
-    assert files_here() == set(models)
+    assert files_here() == {*models, "folder.png"}
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 #include "adapters/mujoco/model/model.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -84,4 +85,28 @@ mjcl_status mjcl_model_find(const mjcl_model* model, const mjcl_array* addresses
                addresses->count, known);
   return MJCL_REFUSE("the model has no %s with the id %d; it has %zu%s", kind, *id,
                      addresses->count, known);
+}
+
+void mjcl_model_name_bad_number(const mjcl_model* model, mjcl_error* error) {
+  // Each has one element for every object of its kind, and the prefix of that kind's arrays.
+  const mjcl_array* const kinds[] = {&model->geom_type, &model->site_type, &model->mat_emission,
+                                     &model->light_mode, &model->cam_mode};
+#define ARRAY(name) &model->name,
+#define NO_MEMBER(name, path)
+  const mjcl_array* const arrays[] = {MJCL_MODEL_ARRAYS(ARRAY, ARRAY, NO_MEMBER)};
+  for (size_t k = 0; k < sizeof kinds / sizeof kinds[0]; k++) {
+    const size_t prefix_length = strcspn(kinds[k]->name, "_") + 1;
+    for (size_t a = 0; a < sizeof arrays / sizeof arrays[0]; a++) {
+      const mjcl_array* array = arrays[a];
+      const bool is_of_kind =
+          array->name && strncmp(array->name, kinds[k]->name, prefix_length) == 0;
+      for (size_t i = 0; is_of_kind && i < array->count; i++) {
+        if (!isfinite(mjcl_real(array, (int64_t)i))) {
+          mjcl_fail(error, MJCL_ERROR_ARGUMENT, "the model's %s[%zu] holds NaN or infinity",
+                    array->name, i * kinds[k]->count / array->count);
+          return;
+        }
+      }
+    }
+  }
 }

@@ -167,6 +167,10 @@ const void* mjcl_rows(const mjcl_array* array, int64_t first_row, int64_t row_co
 mjcl_status mjcl_model_find(const mjcl_model* model, const mjcl_array* addresses, const char* kind,
                             const char* name, int32_t* id, mjcl_error* error);
 
+// If a number of a geom, site, material, light or camera is not finite, has `error` name it. The
+// core refuses such a scene too, but does not know MuJoCo's names and ids.
+void mjcl_model_name_bad_number(const mjcl_model* model, mjcl_error* error);
+
 // An array of an mjData, by its entry in mjcl_data_offsets.
 #define MJCL_DATA(model, data, field) \
   (*(void* const*)((const char*)(data) + (model)->engine.offsets.field))

@@ -109,5 +109,9 @@ mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error) {
   scene->lights = adapter->lights.items;
   scene->camera_count = (uint32_t)adapter->cameras.count;
   scene->cameras = adapter->cameras.items;
-  return mjcl_renderer_set_scene(adapter->core, scene, error);
+  const mjcl_status status = mjcl_renderer_set_scene(adapter->core, scene, error);
+  if (status == MJCL_ERROR_ARGUMENT) {
+    mjcl_model_name_bad_number(&adapter->model, error);
+  }
+  return status;
 }

@@ -16,15 +16,25 @@ typedef struct {
   int columns, rows;
 } placement;
 
-INLINE void store_words(global void* output, placement at, int channels, const lane_array* values) {
-  global int* out = (global int*)output + at.first_pixel * channels;
-  for (int row = 0; row < at.rows; row++) {
-    for (int column = 0; column < at.columns; column++) {
+INLINE void store_rectangle(global int* restrict out, uint row_px, int columns, int rows,
+                            int channels, const lane_array* values) {
+  for (int row = 0; row < rows; row++) {
+    for (int column = 0; column < columns; column++) {
       for (int channel = 0; channel < channels; channel++) {
-        out[(row * at.row_px + column) * channels + channel] =
+        out[(size_t)row * row_px * channels + column * channels + channel] =
             values[channel].each[row * PACKET_SIDE + column];
       }
     }
+  }
+}
+
+INLINE void store_words(global void* output, placement at, int channels, const lane_array* values) {
+  global int* out = (global int*)output + at.first_pixel * channels;
+  // With constant sizes, the compiler makes a few wide stores of it.
+  if (at.columns == PACKET_SIDE && at.rows == PACKET_SIDE) {
+    store_rectangle(out, at.row_px, PACKET_SIDE, PACKET_SIDE, channels, values);
+  } else {
+    store_rectangle(out, at.row_px, at.columns, at.rows, channels, values);
   }
 }
 

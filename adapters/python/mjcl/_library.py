@@ -1,7 +1,7 @@
 """Loads libmjcl, and turns its statuses into exceptions."""
 
-from collections.abc import Callable
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
 

@@ -246,7 +246,7 @@ def assert_same_squares(picture, reference):
 
 
 @pytest.mark.parametrize("uniform", ["true", "false"])
-@pytest.mark.parametrize("size", ["1.7 1.2 1", "0 0 1", "0 1.2 1"])
+@pytest.mark.parametrize("size", ["1.7 1.2 1", "0 0 1", "0 1.2 1", "1.7 0 1"])
 def test_squares_on_a_plane_fall_where_mujoco_puts_them(size, uniform, lanes):
     world = f"""
       <camera pos="0.4 -0.8 3" euler="15 0 10"/>

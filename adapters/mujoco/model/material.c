@@ -81,7 +81,10 @@ mjcl_status mjcl_import_mapping(mjcl_mujoco* adapter, mjcl_texture_use use, cons
       material->texture_scale[axis] = has_charts ? repeat : 1;
     } else {
       material->texture_scale[axis] = (axis == 0 ? 0.5f : -0.5f) * repeat / half_size;
-      material->texture_offset[axis] = has_charts && is_finite_plane ? 0.5f * repeat : -0.5f;
+      // A chart starts at the edge of a finite axis, even if the plane's other axis has none.
+      const bool starts_at_edge = has_charts && is_plane && size[axis] > 0;
+      material->texture_offset[axis] =
+          (starts_at_edge ? 0.5f * repeat : 0) - (has_charts && is_finite_plane ? 0 : 0.5f);
     }
   }
   return MJCL_OK;

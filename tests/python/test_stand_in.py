@@ -139,6 +139,8 @@ def add_marker(scene, geom_type, size, pos=(0, -0.8, 0.8), rgba=(0.1, 0.9, 0.9, 
         geom, geom_type, np.array(size, float), np.array(pos, float), mat, np.float32(rgba)
     )
     geom.size = size  # mjv_initGeom would make spheres and cylinders round
+    # It decides the shadow, and mjv_initGeom leaves whatever the memory held.
+    geom.category = mujoco.mjtCatBit.mjCAT_DYNAMIC
     return geom
 
 

@@ -107,6 +107,25 @@ STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const outp
   }
 }
 
+// Neighbouring packets that are copies from one environment, to be copied at once.
+typedef struct {
+  placement at;
+  uint env;
+} pending_copy;
+
+STAGE void finish_copy(const world* w, const outputs* out, const pending_copy* copy) {
+  copy_packets(out, copy->at, (size_t)(w->env - copy->env) * w->job->pixel_count);
+}
+
+INLINE void extend_copy(const world* w, const outputs* out, placement at, uint env, pending_copy* copy) {
+  if (env == copy->env && at.first_pixel == copy->at.first_pixel + copy->at.columns && copy->at.rows > 0) {
+    copy->at.columns += at.columns;
+    return;
+  }
+  finish_copy(w, out, copy);
+  *copy = (pending_copy){at, env};
+}
+
 #define TILE_PACKETS (TILE_WIDTH * TILE_HEIGHT / (PACKET_SIDE * PACKET_SIDE))
 
 INLINE void draw_tile(const world* w, uint camera, int left, int top, const outputs* out,
@@ -120,14 +139,15 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
   sight sights[2];
   open_sight(w, camera, false, sights);
   open_sight(w, camera, true, sights + 1);
-  sights[0].log = shares == SHARES_STILL_ONES ? &log : 0;
+  
   sights[1].log = 0;
   lit_block block;
   block.key = -1;
   sights[0].block = shadow_light_count(w) <= BLOCK_SHADOWS ? &block : 0;
   sights[1].block = 0;
 
-  original* from = originals;
+    original* from = originals;
+  pending_copy copy = {{0}, 0};
   for (int y = top; y < LESSER(top + TILE_HEIGHT, height); y += PACKET_SIDE) {
     for (int x = left; x < LESSER(left + TILE_WIDTH, width); x += PACKET_SIDE, from++) {
       const placement at = {first_pixel + (size_t)y * width + x, width,
@@ -137,16 +157,18 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
       const sharing needs = shares == SHARES_NOTHING ? shares : needed_sharing(w, sights);
       const bool is_shared = needs != SHARES_NOTHING && needs <= shares;
       if (is_shared && can_copy(w, sights, camera, needs, from)) {
-        copy_packet(out, at, (size_t)(w->env - from->env) * w->job->pixel_count);
+        extend_copy(w, out, at, from->env, &copy);
         continue;
       }
       log.lights = 0;
+      sights[0].log = is_shared ? &log : 0;
       draw_packet(w, sights, x, y, out, &at);
       if (is_shared) {
         offer_copy(w, sights, camera, needs, from);
       }
     }
   }
+  finish_copy(w, out, &copy);
 }
 
 // Over tile columns x tile rows x (the cameras of each run of envs_per_item environments).

@@ -9,7 +9,7 @@ typedef struct {
   global float* coverage;
 } outputs;
 
-// Where a packet lies in the outputs, and how much of it is inside the picture.
+// Where a packet, or a row of them, lies in the outputs, and how much of it is inside the picture.
 typedef struct {
   size_t first_pixel;
   uint row_px;
@@ -66,30 +66,27 @@ INLINE void store_rgb(global uchar* output, placement at, lane3 color) {
   }
 }
 
-INLINE void copy_bytes(global uchar* restrict to, global const uchar* restrict from, int count) {
-  for (int i = 0; i < count; i++) {
-    to[i] = from[i];
-  }
-}
+// Four pixels of rgb, at any address.
+typedef struct {
+  uchar bytes[12];
+} piece;
 
-// `bytes` is a constant, so that the rows of a whole packet are copied without a loop.
 INLINE void copy_pixels(global void* output, placement at, size_t pixels_back, int bytes) {
-  if (!output) {
-    return;
-  }
-  for (int row = 0; row < at.rows; row++) {
-    global uchar* restrict to = (global uchar*)output + (at.first_pixel + row * at.row_px) * bytes;
+  const int count = at.columns * bytes, pieces = count / (int)sizeof(piece);
+  for (int row = 0; output && row < at.rows; row++) {
+    global uchar* restrict to = (global uchar*)output + (at.first_pixel + (size_t)row * at.row_px) * bytes;
     global const uchar* restrict from = to - pixels_back * bytes;
-    if (at.columns == PACKET_SIDE) {
-      copy_bytes(to, from, PACKET_SIDE * bytes);
-    } else {
-      copy_bytes(to, from, at.columns * bytes);
+    for (int i = 0; i < pieces; i++) {
+      ((global piece*)to)[i] = ((global const piece*)from)[i];
+    }
+    for (int i = pieces * (int)sizeof(piece); i < count; i++) {
+      to[i] = from[i];
     }
   }
 }
 
-// Copies the packet from `pixels_back` pixels earlier, in every output.
-INLINE void copy_packet(const outputs* out, placement at, size_t pixels_back) {
+// Copies a row of packets from `pixels_back` pixels earlier, in every output.
+INLINE void copy_packets(const outputs* out, placement at, size_t pixels_back) {
   if (USES(COLOR)) {
     copy_pixels(out->rgb, at, pixels_back, 3);
     copy_pixels(out->color, at, pixels_back, 12);

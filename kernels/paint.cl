@@ -142,8 +142,10 @@ STAGE void blend_see_through(const world* w, const sight* look, int first, const
 INLINE void stop_at_sky(const world* w, const sight* look, const ray* r, hit* found) {
   const lanef sky_t = sky_distance(sky_radius(w, look->view), r->dir);
   const lanem is_hidden = found->t > sky_t;
-  *found = (hit){is_hidden ? sky_t : found->t, is_hidden ? (lanei)-1 : found->instance,
-                 is_hidden ? (lanei)0 : found->part};
+  // A branch, so that shading need not wait for the comparison.
+  if (lane_any(is_hidden)) {
+    *found = (hit){is_hidden ? sky_t : found->t, is_hidden ? (lanei)-1 : found->instance, is_hidden ? (lanei)0 : found->part};
+  }
 }
 
 // Returns whether the nearest hits at the pixels' centres came up along the way. They are then in

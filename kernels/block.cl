@@ -149,7 +149,7 @@ INLINE bool paint_from_block(const world* w, const sight* look, uint id, const r
     return false;
   }
   global const mjcl_instance* instance = instance_of(w, id);
-  if (!has_cells(w, instance, geom_of(w, id)) ||
+  if (!has_cells(w, look, id) ||
       instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) {
     return false;
   }

@@ -85,8 +85,15 @@ INLINE void box_corners(global const mjcl_instance* instance, global const mjcl_
       corners);
 }
 
-INLINE bool has_cells(const world* w, global const mjcl_instance* instance,
-                      global const mjcl_geom* geom) {
-  return (instance->shape == MJCL_SHAPE_PLANE || instance->shape == MJCL_SHAPE_BOX) &&
-         geom->cell_m[0] > 0.0f && !look_has(w, MJCL_LOOK_PIXEL_LIGHTING);
+// Whether an instance is lit at the corners of its cells. Where those are all smaller than a pixel,
+// lighting at the pixel gives the same for a third of the work.
+INLINE bool has_cells(const world* w, const sight* look, uint id) {
+  const uint shape = instance_of(w, id)->shape;
+  global const float* cell_m = geom_of(w, id)->cell_m;
+  if ((shape != MJCL_SHAPE_PLANE && shape != MJCL_SHAPE_BOX) || cell_m[0] <= 0.0f || look_has(w, MJCL_LOOK_PIXEL_LIGHTING)) {
+    return false;
+  }
+  const float widest_m = GREATER(GREATER(cell_m[0], cell_m[1]), cell_m[2]);
+  const float depth_m = look->frustum->is_parallel ? 1.0f : look->bounds[id].near_m;
+  return widest_m * look->view->calibration.intrinsics[0] >= depth_m;
 }

@@ -126,10 +126,11 @@ INLINE void shape_mesh(const world* w, global const mjcl_instance* instance, lan
 }
 
 // Likewise.
-INLINE void shape_primitive(const world* w, global const mjcl_instance* instance,
-                            global const mjcl_geom* geom, lane3 point, lane3 own, lanei part,
-                            float3 eye, surface* s) {
-  const bool is_lit_at_corners = has_cells(w, instance, geom);
+INLINE void shape_primitive(const world* w, const sight* look, uint id, lane3 point, lane3 own, lanei part, surface* s) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  global const mjcl_geom* geom = geom_of(w, id);
+  const float3 eye = load3(look->camera->origin);
+  const bool is_lit_at_corners = has_cells(w, look, id);
   if (is_lit_at_corners && instance->shape == MJCL_SHAPE_PLANE) {
     s->facing = read3(instance->axes[2]);
     cell_corners(point, read3(instance->axes[0]), read3(instance->axes[1]),
@@ -178,7 +179,7 @@ STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r
   if (is_mesh(instance)) {
     shape_mesh(w, instance, ray_point(*r, t), own, part, &stored, s);
   } else {
-    shape_primitive(w, instance, geom, ray_point(*r, t), own, part, load3(look->camera->origin), s);
+    shape_primitive(w, look, id, ray_point(*r, t), own, part, s);
   }
   const bool two_sided = instance->flags & MJCL_GEOM_TWO_SIDED;
   if (two_sided) {

@@ -149,8 +149,7 @@ INLINE bool paint_from_block(const world* w, const sight* look, uint id, const r
     return false;
   }
   global const mjcl_instance* instance = instance_of(w, id);
-  if (!has_cells(w, look, id) ||
-      instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) {
+  if (!has_cells(w, look, id) || instance->flags & (MJCL_GEOM_UNLIT | MJCL_GEOM_TWO_SIDED)) {
     return false;
   }
   // A block is not worth lighting for a box that shares its packets.

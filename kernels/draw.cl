@@ -117,8 +117,10 @@ STAGE void finish_copy(const world* w, const outputs* out, const pending_copy* c
   copy_packets(out, copy->at, (size_t)(w->env - copy->env) * w->job->pixel_count);
 }
 
-INLINE void extend_copy(const world* w, const outputs* out, placement at, uint env, pending_copy* copy) {
-  if (env == copy->env && at.first_pixel == copy->at.first_pixel + copy->at.columns && copy->at.rows > 0) {
+INLINE void extend_copy(const world* w, const outputs* out, placement at, uint env,
+                        pending_copy* copy) {
+  if (env == copy->env && at.first_pixel == copy->at.first_pixel + copy->at.columns &&
+      copy->at.rows > 0) {
     copy->at.columns += at.columns;
     return;
   }
@@ -139,14 +141,14 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
   sight sights[2];
   open_sight(w, camera, false, sights);
   open_sight(w, camera, true, sights + 1);
-  
+
   sights[1].log = 0;
   lit_block block;
   block.key = -1;
   sights[0].block = shadow_light_count(w) <= BLOCK_SHADOWS ? &block : 0;
   sights[1].block = 0;
 
-    original* from = originals;
+  original* from = originals;
   pending_copy copy = {{0}, 0};
   for (int y = top; y < LESSER(top + TILE_HEIGHT, height); y += PACKET_SIDE) {
     for (int x = left; x < LESSER(left + TILE_WIDTH, width); x += PACKET_SIDE, from++) {

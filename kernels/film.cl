@@ -74,7 +74,8 @@ typedef struct {
 INLINE void copy_pixels(global void* output, placement at, size_t pixels_back, int bytes) {
   const int count = at.columns * bytes, pieces = count / (int)sizeof(piece);
   for (int row = 0; output && row < at.rows; row++) {
-    global uchar* restrict to = (global uchar*)output + (at.first_pixel + (size_t)row * at.row_px) * bytes;
+    global uchar* restrict to =
+        (global uchar*)output + (at.first_pixel + (size_t)row * at.row_px) * bytes;
     global const uchar* restrict from = to - pixels_back * bytes;
     for (int i = 0; i < pieces; i++) {
       ((global piece*)to)[i] = ((global const piece*)from)[i];

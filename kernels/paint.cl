@@ -144,7 +144,8 @@ INLINE void stop_at_sky(const world* w, const sight* look, const ray* r, hit* fo
   const lanem is_hidden = found->t > sky_t;
   // A branch, so that shading need not wait for the comparison.
   if (lane_any(is_hidden)) {
-    *found = (hit){is_hidden ? sky_t : found->t, is_hidden ? (lanei)-1 : found->instance, is_hidden ? (lanei)0 : found->part};
+    *found = (hit){is_hidden ? sky_t : found->t, is_hidden ? (lanei)-1 : found->instance,
+                   is_hidden ? (lanei)0 : found->part};
   }
 }
 

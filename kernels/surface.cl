@@ -126,7 +126,8 @@ INLINE void shape_mesh(const world* w, global const mjcl_instance* instance, lan
 }
 
 // Likewise.
-INLINE void shape_primitive(const world* w, const sight* look, uint id, lane3 point, lane3 own, lanei part, surface* s) {
+INLINE void shape_primitive(const world* w, const sight* look, uint id, lane3 point, lane3 own,
+                            lanei part, surface* s) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_geom* geom = geom_of(w, id);
   const float3 eye = load3(look->camera->origin);

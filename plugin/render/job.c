@@ -173,7 +173,14 @@ uint32_t mjcl_job_envs_per_item(const mjcl_renderer* renderer, size_t env_count)
       env_count * renderer->pixel_count / ((size_t)MJCL_TILE_WIDTH_PX * MJCL_TILE_HEIGHT_PX);
   const size_t most =
       info->lanes > 1 ? tiles / ((size_t)ITEMS_PER_CORE * info->compute_units + 1) : 1;
-  return most < 1 ? 1 : most > MAX_ENVS_PER_ITEM ? MAX_ENVS_PER_ITEM : (uint32_t)most;
+  if (most <= 1) {
+    return 1;
+  }
+  // PoCL hands each core an equal count of items at the start, so the runs must be equal too.
+  const size_t per_round =
+      (most < MAX_ENVS_PER_ITEM ? most : MAX_ENVS_PER_ITEM) * (size_t)info->compute_units;
+  const size_t runs = ((env_count - 1) / per_round + 1) * info->compute_units;
+  return (uint32_t)((env_count - 1) / runs + 1);
 }
 
 mjcl_status mjcl_job_stage(mjcl_renderer* renderer, const mjcl_plan* plan, const mjcl_batch* batch,

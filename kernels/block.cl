@@ -34,7 +34,7 @@ STAGE void light_block(const world* w, const sight* look, const face* f, int4 ke
 
   block->shadow_count = 0;
   for (uint id = 0; id < w->job->light_count; id++) {
-    global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
+    global const mjcl_light* light = light_of(w, id);
     add_light(light, aim_of(w, look, id), &s, light->casts_shadow, ALL_LANES, &sums);
     if (lane_any(largest3(sums.total) > 0.0f)) {
       block->lights[block->shadow_count] = id;
@@ -161,7 +161,7 @@ INLINE bool paint_from_block(const world* w, const sight* look, uint id, const r
 INLINE uint shadow_light_count(const world* w) {
   uint count = 0;
   for (uint id = 0; id < w->job->light_count; id++) {
-    count += INPUT(w, mjcl_light, lights)[id].casts_shadow != 0;
+    count += light_of(w, id)->casts_shadow != 0;
   }
   return count;
 }

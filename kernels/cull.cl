@@ -144,10 +144,13 @@ static float sort_distance(const world* w, global const mjcl_instance* instance,
 
 // Over (words of 32 instances, for each frustum) x environments.
 kernel void cull(WORLD_PARAMETERS) {
+  if (get_global_id(1) >= JOB->env_count) {
+    return;
+  }
   const world w = WORLD(get_global_id(1));
   const uint frustum_id = get_global_id(0) / JOB->word_count;
   const uint word = get_global_id(0) % JOB->word_count;
-  if (w.env >= JOB->env_count || frustum_id >= light_frustum(&w, JOB->light_count) ||
+  if (frustum_id >= light_frustum(&w, JOB->light_count) ||
       frustum_of(&w, frustum_id)->use == MJCL_FRUSTUM_IDLE) {
     return;
   }

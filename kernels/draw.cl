@@ -81,6 +81,12 @@ STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const outp
   bool has_solid = false;
 
   if (USES(COLOR)) {
+    if (USES(BACKDROPS)) {
+      placement in_row = at;
+      in_row.first_pixel -= (size_t)w->env * w->job->pixel_count;
+      look->backdrop = pick3(active, load_rgb(own_row(w, w->job->backdrops), in_row), grey3(0.0f));
+      sights[1].backdrop = grey3(0.0f);
+    }
     canvas picture;
     has_solid = paint_sight(w, look, active, &picture, &solid);
     if (USES(MIRROR)) {
@@ -175,8 +181,9 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
 
 // Over tile columns x tile rows x (the cameras of each run of envs_per_item environments).
 kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth, global int* segmentation,
-                 global float* normal, global float* color, global float* coverage) {
-  const outputs out = {rgb, depth, segmentation, normal, color, coverage};
+                 global float* normal, global float* color, global float* coverage,
+                 global float* extra) {
+  const outputs out = {rgb, depth, segmentation, normal, color, coverage, extra};
   const uint camera = get_global_id(2) % JOB->camera_count;
   const uint first_env = get_global_id(2) / JOB->camera_count * JOB->envs_per_item;
   original originals[TILE_PACKETS];

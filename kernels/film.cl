@@ -7,6 +7,7 @@ typedef struct {
   global float* normal;
   global float* color;
   global float* coverage;
+  global float* extra;
 } outputs;
 
 // Where a packet, or a row of them, lies in the outputs, and how much of it is inside the picture.
@@ -64,6 +65,20 @@ INLINE void store_rgb(global uchar* output, placement at, lane3 color) {
       }
     }
   }
+}
+
+INLINE lane3 load_rgb(global const uchar* input, placement at) {
+  lane_array levels[3] = {{0}, {0}, {0}};
+  for (int row = 0; row < at.rows; row++) {
+    for (int column = 0; column < at.columns; column++) {
+      for (int channel = 0; channel < 3; channel++) {
+        levels[channel].each[row * PACKET_SIDE + column] =
+            input[3 * (at.first_pixel + (size_t)row * at.row_px + column) + channel];
+      }
+    }
+  }
+  return scale3(make3(to_lanef(levels[0].all), to_lanef(levels[1].all), to_lanef(levels[2].all)),
+                1.0f / 255.0f);
 }
 
 // Four pixels of rgb, at any address.

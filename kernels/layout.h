@@ -9,15 +9,26 @@
 #define MJCL_HUGE 1e18f
 #define MJCL_OPAQUE_ALPHA 0.995f
 
-// What a program is built with.
-typedef enum mjcl_feature {
-  MJCL_FEATURE_COLOR = 1 << 0,     // rgb or color
-  MJCL_FEATURE_GEOMETRY = 1 << 1,  // depth, segmentation, normal or coverage
-  MJCL_FEATURE_MESHES = 1 << 2,
-  MJCL_FEATURE_MIRROR = 1 << 3,
-  MJCL_FEATURE_LENSES = 1 << 4,  // a camera that is no plain pinhole
-  MJCL_FEATURE_WIREFRAME = 1 << 5,
-} mjcl_feature;
+// What a program is built with. Macros, so that #if can leave whole files out.
+#define MJCL_FEATURE_COLOR (1 << 0)     // rgb or color
+#define MJCL_FEATURE_GEOMETRY (1 << 1)  // depth, segmentation, normal or coverage
+#define MJCL_FEATURE_MESHES (1 << 2)
+#define MJCL_FEATURE_MIRROR (1 << 3)
+#define MJCL_FEATURE_LENSES (1 << 4)  // a camera that is no plain pinhole
+#define MJCL_FEATURE_WIREFRAME (1 << 5)
+#define MJCL_FEATURE_BACKDROPS (1 << 6)
+#define MJCL_FEATURE_GRADIENT (1 << 7)
+#define MJCL_FEATURE_SHADER (1 << 8)
+#define MJCL_FEATURE_HARMONICS (1 << 9)
+#define MJCL_FEATURE_SDF (1 << 10)
+
+// The optional parts of a renderer (plugin/render/part.h).
+typedef enum mjcl_part_id {
+  MJCL_PART_SHADER,
+  MJCL_PART_HARMONICS,
+  MJCL_PART_SDF,
+  MJCL_PART_COUNT
+} mjcl_part_id;
 
 enum {
   MJCL_PACKET_PX = 4,       // the side of the 16 pixels of a packet
@@ -172,6 +183,12 @@ typedef struct mjcl_sieve {
 
 //------------------------------------------------------------------------------------------ one job
 
+// A table in the mesh pool with a row for each member of the population, in 16-byte units.
+typedef struct mjcl_row_place {
+  uint32_t at;
+  uint32_t stride;  // 0: there is none
+} mjcl_row_place;
+
 // Starts the input buffer. Fields named *_at count bytes.
 typedef struct mjcl_job {
   uint32_t env_count;
@@ -195,12 +212,20 @@ typedef struct mjcl_job {
   uint32_t meshes_at;
   uint32_t skins_at;  // the ids of the meshes to skin
   uint32_t textures_at;
+  uint32_t parts_at[MJCL_PART_COUNT];
+
+  // Where these are set, they take the place of the shared ones.
+  mjcl_row_place own_geoms;
+  mjcl_row_place own_lights;
+  mjcl_row_place own_cameras;
+  mjcl_row_place backdrops;
 
   // In the input buffer, a row per environment.
   uint32_t body_pos_at;
   uint32_t body_quat_at;
   uint32_t extras_at;
   uint32_t diverged_at;
+  uint32_t rows_at;  // its row in the population
 
   // In each environment's block of the scratch buffer.
   uint32_t env_bytes;

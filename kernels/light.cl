@@ -136,9 +136,8 @@ INLINE void start_lighting(int count, const world* w, const sight* look, const s
 }
 
 INLINE global const mjcl_frustum* aim_of(const world* w, const sight* look, uint light) {
-  return INPUT(w, mjcl_light, lights)[light].kind == MJCL_LIGHT_HEAD
-             ? look->camera
-             : frustum_of(w, light_frustum(w, light));
+  return light_of(w, light)->kind == MJCL_LIGHT_HEAD ? look->camera
+                                                     : frustum_of(w, light_frustum(w, light));
 }
 
 // The light that leaves the surface, before its texture. `above` is just above the surface.
@@ -148,7 +147,7 @@ INLINE lane3 light_surface(const world* w, const sight* look, const surface* s, 
   lighting sums;
   start_lighting(count, w, look, s, &sums);
   for (uint id = 0; id < w->job->light_count; id++) {
-    global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
+    global const mjcl_light* light = light_of(w, id);
     const bool has_shadow = takes_shadows && light->casts_shadow;
     const lanem lit = has_shadow ? active & !in_shadow(w, look, id, s, above, -1, active) : active;
     if (lane_any(lit)) {

@@ -90,7 +90,7 @@ static mjcl_calibration calibrate(global const mjcl_camera* camera,
 }
 
 static void place_camera(const world* w, uint id) {
-  global const mjcl_camera* camera = INPUT(w, mjcl_camera, cameras) + id;
+  global const mjcl_camera* camera = camera_of(w, id);
   global mjcl_frustum* frustum = frustum_of(w, id);
   global mjcl_view* view = view_of(w, id);
 
@@ -126,8 +126,14 @@ static void place_camera(const world* w, uint id) {
   frustum->far_m = camera->far_m;
   frustum->is_parallel = camera->projection == MJCL_PROJECTION_ORTHOGRAPHIC;
   frustum->use = MJCL_FRUSTUM_VIEW;
-  frustum->varies = mount_varies(w, &camera->mount);
-  view->direction_varies = frustum->varies && !is_tracking(&camera->mount);
+  const uint at = id * sizeof *camera, optics_at = at + sizeof camera->mount;
+  const bool moves = mount_varies(w, &camera->mount);
+  frustum->varies = moves || row_varies(w, w->job->own_cameras, at, sizeof *camera);
+  // A tracking camera looks the same way from anywhere.
+  view->direction_varies =
+      (frustum->varies && !is_tracking(&camera->mount)) ||
+      row_varies(w, w->job->own_cameras, at, sizeof camera->mount.mode) ||
+      row_varies(w, w->job->own_cameras, optics_at, sizeof *camera - sizeof camera->mount);
   frustum->left_out = -1;
 
   place_mirror(w, id);

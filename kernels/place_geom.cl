@@ -49,7 +49,8 @@ static void place_geom(const world* w, uint id) {
   if (geom->material.rgba[3] < MJCL_OPAQUE_ALPHA) {
     flags |= MJCL_INSTANCE_SEE_THROUGH;
   }
-  if (id >= w->job->geom_count || body_varies(w, geom->body)) {
+  if (id >= w->job->geom_count || body_varies(w, geom->body) ||
+      row_varies(w, w->job->own_geoms, id * sizeof *geom, sizeof *geom)) {
     flags |= MJCL_INSTANCE_VARIES;
   }
   if (is_mesh(instance)) {

@@ -1,10 +1,11 @@
 // Puts a light into the world, with the frustum of its shadows.
 
 static void place_light(const world* w, uint id) {
-  global const mjcl_light* light = INPUT(w, mjcl_light, lights) + id;
+  global const mjcl_light* light = light_of(w, id);
   global mjcl_frustum* frustum = frustum_of(w, light_frustum(w, id));
   frustum->use = light->casts_shadow ? MJCL_FRUSTUM_SHADOW : MJCL_FRUSTUM_IDLE;
-  frustum->varies = light->kind != MJCL_LIGHT_HEAD && mount_varies(w, &light->mount);
+  frustum->varies = (light->kind != MJCL_LIGHT_HEAD && mount_varies(w, &light->mount)) ||
+                    row_varies(w, w->job->own_lights, id * sizeof *light, sizeof *light);
   if (light->kind == MJCL_LIGHT_HEAD) {
     return;
   }

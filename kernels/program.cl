@@ -1,7 +1,7 @@
 // The whole program, in the order that each part needs. The host defines:
 //   MJCL_LANES     1 or 16: the pixels that a work item draws at once
 //   MJCL_SAMPLES   samples per pixel
-//   MJCL_FEATURES  the mjcl_feature bits that the scene and the caller use; the rest compiles out
+//   MJCL_FEATURES  the MJCL_FEATURE_* bits that the scene and the caller use; the rest compiles out
 
 // clang-format off
 #include <mjcl/types.h>

@@ -35,7 +35,7 @@ STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const
 // `found` lies on `r`. Active lanes that hit nothing show the sky.
 INLINE paint shade(const world* w, const sight* look, const ray* r, const hit* found,
                    bool is_opaque, lanem active) {
-  paint color = {read3(w->job->look.background), 1.0f};
+  paint color = {USES(BACKDROPS) ? look->backdrop : read3(w->job->look.background), 1.0f};
   const lanem on_surface = active & (found->instance >= 0);
   const lanem on_sky = active & !on_surface & lanes_if(look_has(w, MJCL_LOOK_SKY));
   // Most packets are on the face that the last one was on. Trying that first also spares them the

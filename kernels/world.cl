@@ -14,34 +14,71 @@ typedef struct {
   global uchar* block;  // of the scratch buffer
   global const float4* mesh_pool;
   global const uint2* texels;
+  global const mjcl_geom* geoms;
+  global const mjcl_light* lights;
   uint env;
 } world;
 
-INLINE world open_world(WORLD_PARAMETERS, uint env) {
-  return (world){JOB, scratch + (size_t)env * JOB->env_bytes, mesh_pool, texels, env};
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
+#define INPUT(w, type, table) \
+  ((global const type*)((global const uchar*)(w)->job + (w)->job->table##_at))
+#define SCRATCH(w, type, table) ((global type*)((w)->block + (w)->job->table##_at))
+// The table that an optional part has staged.
+#define PART(w, type, part) \
+  ((global const type*)((global const uchar*)(w)->job + (w)->job->parts_at[MJCL_PART_##part]))
+// An environment's own geoms, lights or cameras, if it has them; else the scene's.
+#define OWN(w, type, table)                                                             \
+  ((w)->job->own_##table.stride ? (global const type*)own_row(w, (w)->job->own_##table) \
+                                : INPUT(w, type, table))
+// NOLINTEND(bugprone-macro-parentheses)
+
+INLINE global const void* own_row(const world* w, mjcl_row_place table) {
+  return w->mesh_pool + table.at + (size_t)INPUT(w, uint, rows)[w->env] * table.stride;
 }
 
 INLINE world other_world(const world* w, uint env) {
   world other = *w;
   other.block += ((long)env - w->env) * w->job->env_bytes;
   other.env = env;
+  other.geoms = OWN(&other, mjcl_geom, geoms);
+  other.lights = OWN(&other, mjcl_light, lights);
   return other;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
-#define INPUT(w, type, table) \
-  ((global const type*)((global const uchar*)(w)->job + (w)->job->table##_at))
-#define SCRATCH(w, type, table) ((global type*)((w)->block + (w)->job->table##_at))
+// `env` must be one of the job's.
+INLINE world open_world(WORLD_PARAMETERS, uint env) {
+  const world first = {JOB, scratch, mesh_pool, texels};
+  return other_world(&first, env);
+}
 
-// NOLINTEND(bugprone-macro-parentheses)
+// Whether `bytes` of the environment's row, from `at_bytes` on, differ from the first one's.
+static bool row_varies(const world* w, mjcl_row_place table, uint at_bytes, uint bytes) {
+  if (!table.stride) {
+    return false;
+  }
+  const world first = other_world(w, 0);
+  global const uint* ours = own_row(w, table);
+  global const uint* theirs = own_row(&first, table);
+  uint difference = 0;
+  for (uint i = at_bytes / 4; i < (at_bytes + bytes) / 4; i++) {
+    difference |= ours[i] ^ theirs[i];
+  }
+  return difference != 0;
+}
 
 INLINE bool look_has(const world* w, uint flag) { return (w->job->look.flags & flag) != 0; }
 INLINE uint instance_count(const world* w) { return w->job->geom_count + w->job->extra_count; }
 
 INLINE global const mjcl_geom* geom_of(const world* w, uint id) {
   const uint shared = w->job->geom_count;
-  return id < shared ? INPUT(w, mjcl_geom, geoms) + id
+  return id < shared ? w->geoms + id
                      : INPUT(w, mjcl_geom, extras) + (w->env * w->job->extra_count + id - shared);
+}
+
+INLINE global const mjcl_light* light_of(const world* w, uint id) { return w->lights + id; }
+
+INLINE global const mjcl_camera* camera_of(const world* w, uint id) {
+  return OWN(w, mjcl_camera, cameras) + id;
 }
 
 INLINE global mjcl_instance* instance_of(const world* w, uint id) {

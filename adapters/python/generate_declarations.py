@@ -10,19 +10,22 @@ from pathlib import Path
 
 import cffi
 
-BOUND_HEADERS = ("brax.h", "mujoco_plugin.h", "mujoco_scene.h")
+# They need MuJoCo's own headers. All others are bound.
+UNBOUND_HEADERS = ("mujoco.h", "mujoco_model.h", "mujoco_visual.h")
 # cffi knows their types already, and cannot parse the system's versions.
 STANDARD_HEADERS = ("stdbool.h", "stddef.h", "stdint.h")
 
 
 def preprocess(compiler: str, include_dirs: list[str]) -> str:
+    headers = {path.name for folder in include_dirs for path in Path(folder).glob("mjcl/*.h")}
+    bound = sorted(headers.difference(UNBOUND_HEADERS))
     with tempfile.TemporaryDirectory() as empty_headers:
         for name in STANDARD_HEADERS:
             Path(empty_headers, name).touch()
         includes = [f"-I{folder}" for folder in (empty_headers, *include_dirs)]
         return subprocess.run(
             [compiler, "-E", "-P", "-nostdinc", "-D__attribute__(x)=", *includes, "-xc", "-"],
-            input="".join(f"#include <mjcl/{name}>\n" for name in BOUND_HEADERS),
+            input="".join(f"#include <mjcl/{name}>\n" for name in bound),
             stdout=subprocess.PIPE,
             text=True,
             check=True,

@@ -1,6 +1,5 @@
 #include "device/device.h"
 
-#include <assert.h>
 #include <inttypes.h>
 
 #include "device/startup.h"
@@ -120,7 +119,9 @@ void mjcl_buffer_return(mjcl_buffer* buffer) {
 
 mjcl_status mjcl_device_launch(mjcl_device* device, cl_kernel kernel, const cl_mem* arguments,
                                uint32_t argument_count, mjcl_grid grid, mjcl_error* error) {
-  assert(device->launch_count < MJCL_MAX_LAUNCHES);
+  if (device->launch_count == MJCL_MAX_LAUNCHES) {
+    MJCL_TRY(mjcl_device_finish(device, MJCL_OK, error));
+  }
   for (uint32_t i = 0; i < argument_count; i++) {
     MJCL_TRY(mjcl_device_check(clSetKernelArg(kernel, i, sizeof(cl_mem), &arguments[i]),
                                "clSetKernelArg", error));

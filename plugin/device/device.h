@@ -4,7 +4,7 @@
 
 #include "device/choice.h"
 
-enum { MJCL_MAX_LAUNCHES = 8 };
+enum { MJCL_MAX_LAUNCHES = 16 };
 
 typedef struct mjcl_device {
   mjcl_choice choice;
@@ -13,6 +13,8 @@ typedef struct mjcl_device {
   cl_command_queue queue;
   cl_event launches[MJCL_MAX_LAUNCHES];  // since the last mjcl_device_finish
   uint32_t launch_count;
+  uint32_t rank;  // among those of its renderer
+  struct mjcl_device* next;
 } mjcl_device;
 
 // After a failure, too, the device must be closed.

@@ -2,44 +2,64 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "status.h"
+
+// A caller who tries one shader after another should not keep them all.
+enum { MAX_PROGRAMS = 32 };
 
 // kernels/program.cl with all that it includes; the build generates it.
 extern const char mjcl_kernel_source[];
 
-static const char* const kernel_names[MJCL_KERNEL_COUNT] = {"place", "skin",      "cull",
-                                                            "draw",  "unproject", "emit_vertices"};
-
 static void release(mjcl_program* program) {
-  for (int i = 0; i < MJCL_KERNEL_COUNT; i++) {
-    if (program->kernels[i]) {
-      clReleaseKernel(program->kernels[i]);
-    }
+  for (size_t i = 0; i < program->kernels.count; i++) {
+    clReleaseKernel(program->kernels.items[i].kernel);
   }
   if (program->program) {
     clReleaseProgram(program->program);
   }
+  free(program->kernels.items);
+  free(program->defines);
+  free(program->sources);
 }
 
-static mjcl_status fail_with_log(const mjcl_device* device, cl_program program, cl_int code,
-                                 mjcl_error* error) {
+static char* join(const char* const texts[MJCL_PART_COUNT]) {
+  size_t size = 1;
+  for (int i = 0; i < MJCL_PART_COUNT; i++) {
+    size += texts[i] ? strlen(texts[i]) + 1 : 0;
+  }
+  char* joined = calloc(size, 1);
+  size_t at = 0;
+  for (int i = 0; joined && i < MJCL_PART_COUNT; i++) {
+    at += texts[i] ? (size_t)snprintf(joined + at, size - at, "%s\n", texts[i]) : 0;
+  }
+  return joined;
+}
+
+static mjcl_status fail_with_log(const mjcl_device* device, const mjcl_program* program,
+                                 cl_int code, mjcl_error* error) {
   size_t size = 0;
-  clGetProgramBuildInfo(program, device->choice.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo(program->program, device->choice.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   char* log = calloc(size + 1, 1);
   if (log) {
-    clGetProgramBuildInfo(program, device->choice.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    clGetProgramBuildInfo(program->program, device->choice.id, CL_PROGRAM_BUILD_LOG, size, log,
+                          NULL);
   }
-  mjcl_fail(error, MJCL_ERROR_DEVICE, "clBuildProgram failed on %s with OpenCL error %d:\n%s",
-            device->choice.info.name, code, log ? log : "");
+  const mjcl_status status =
+      code == CL_BUILD_PROGRAM_FAILURE && program->sources[0]
+          ? MJCL_REFUSE("the OpenCL C source does not compile:\n%s", log ? log : "")
+          : mjcl_fail(error, MJCL_ERROR_DEVICE,
+                      "clBuildProgram failed on %s with OpenCL error %d:\n%s",
+                      device->choice.info.name, code, log ? log : "");
   free(log);
-  return MJCL_ERROR_DEVICE;
+  return status;
 }
 
 static mjcl_status build(mjcl_program* program, const mjcl_device* device, mjcl_error* error) {
-  const char* source = mjcl_kernel_source;
+  const char* texts[] = {program->defines, mjcl_kernel_source, program->sources};
   cl_int code;
-  program->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+  program->program = clCreateProgramWithSource(device->context, 3, texts, NULL, &code);
   MJCL_TRY(mjcl_device_check(code, "clCreateProgramWithSource", error));
 
   // No fast maths: every build must round alike, or the features in use would show in the bytes.
@@ -50,38 +70,49 @@ static mjcl_status build(mjcl_program* program, const mjcl_device* device, mjcl_
       "-cl-std=CL1.2 -w -cl-denorms-are-zero -DMJCL_LANES=%u -DMJCL_SAMPLES=%u -DMJCL_FEATURES=%u",
       device->choice.info.lanes, program->samples, program->features);
   code = clBuildProgram(program->program, 1, &device->choice.id, options, NULL, NULL);
-  if (code != CL_SUCCESS) {
-    return fail_with_log(device, program->program, code, error);
-  }
-  for (int i = 0; i < MJCL_KERNEL_COUNT; i++) {
-    program->kernels[i] = clCreateKernel(program->program, kernel_names[i], &code);
-    MJCL_TRY(mjcl_device_check(code, "clCreateKernel", error));
-  }
-  return MJCL_OK;
+  return code == CL_SUCCESS ? MJCL_OK : fail_with_log(device, program, code, error);
 }
 
-mjcl_status mjcl_programs_get(mjcl_programs* programs, mjcl_device* device, uint32_t features,
-                              uint32_t samples, const mjcl_program** program_out,
+static bool is_same(const mjcl_program* a, const mjcl_program* b) {
+  return a->features == b->features && a->samples == b->samples &&
+         strcmp(a->defines, b->defines) == 0 && strcmp(a->sources, b->sources) == 0;
+}
+
+// Puts `program` last, in place of the one at `index`. So the first is the longest unused.
+static mjcl_program* move_to_end(mjcl_programs* programs, size_t index, mjcl_program program) {
+  memmove(programs->items + index, programs->items + index + 1,
+          (programs->count - 1 - index) * sizeof program);
+  programs->items[programs->count - 1] = program;
+  return &programs->items[programs->count - 1];
+}
+
+mjcl_status mjcl_programs_get(mjcl_programs* programs, mjcl_device* device,
+                              const mjcl_recipe* recipe, mjcl_program** program_out,
                               mjcl_error* error) {
-  for (size_t i = 0; i < programs->count; i++) {
-    if (programs->items[i].features == features && programs->items[i].samples == samples) {
-      *program_out = &programs->items[i];
+  mjcl_program wanted = {.features = recipe->features,
+                         .samples = recipe->samples,
+                         .defines = join(recipe->defines),
+                         .sources = join(recipe->sources)};
+  mjcl_status status = wanted.defines && wanted.sources ? MJCL_OK : MJCL_NO_MEMORY("a program");
+  for (size_t i = 0; status == MJCL_OK && i < programs->count; i++) {
+    if (is_same(&programs->items[i], &wanted)) {
+      release(&wanted);
+      *program_out = move_to_end(programs, i, programs->items[i]);
       return MJCL_OK;
     }
   }
-  mjcl_program* program = MJCL_LIST_ADD(programs);
-  if (!program) {
-    return MJCL_NO_MEMORY("a program");
+  status = status == MJCL_OK ? build(&wanted, device, error) : status;
+  if (status == MJCL_OK && programs->count == MAX_PROGRAMS) {
+    release(&programs->items[0]);
+    *program_out = move_to_end(programs, 0, wanted);
+    return MJCL_OK;
   }
-  program->features = features;
-  program->samples = samples;
-  const mjcl_status status = build(program, device, error);
-  if (status != MJCL_OK) {
-    release(program);
-    programs->count--;
+  if (status == MJCL_OK && MJCL_LIST_RESIZE(programs, programs->count + 1)) {
+    *program_out = move_to_end(programs, programs->count - 1, wanted);
+    return MJCL_OK;
   }
-  *program_out = program;
-  return status;
+  release(&wanted);
+  return status == MJCL_OK ? MJCL_NO_MEMORY("a program") : status;
 }
 
 void mjcl_programs_release(mjcl_programs* programs) {
@@ -89,4 +120,24 @@ void mjcl_programs_release(mjcl_programs* programs) {
     release(&programs->items[i]);
   }
   free(programs->items);
+}
+
+mjcl_status mjcl_program_kernel(mjcl_program* program, const char* name, cl_kernel* kernel_out,
+                                mjcl_error* error) {
+  for (size_t i = 0; i < program->kernels.count; i++) {
+    if (strcmp(program->kernels.items[i].name, name) == 0) {
+      *kernel_out = program->kernels.items[i].kernel;
+      return MJCL_OK;
+    }
+  }
+  cl_int code;
+  *kernel_out = clCreateKernel(program->program, name, &code);
+  MJCL_TRY(mjcl_device_check(code, "clCreateKernel", error));
+  mjcl_named_kernel* added = MJCL_LIST_ADD(&program->kernels);
+  if (!added) {
+    clReleaseKernel(*kernel_out);
+    return MJCL_NO_MEMORY("a kernel");
+  }
+  *added = (mjcl_named_kernel){name, *kernel_out};
+  return MJCL_OK;
 }

@@ -9,36 +9,45 @@ typedef struct mjcl_output {
   size_t env_bytes;
 } mjcl_output;
 
-// Environments whose inputs are on the device.
+// Environments whose inputs are on a device.
 typedef struct mjcl_chunk {
   mjcl_renderer* renderer;
-  const mjcl_program* program;
+  mjcl_station* station;
+  mjcl_program* program;
   const mjcl_job* job;
+  size_t first;  // in the batch
   size_t env_count;
+  void* context;                      // the pass's
   cl_mem outputs[MJCL_OUTPUT_COUNT];  // in the order of the pass's
 } mjcl_chunk;
 
 typedef struct mjcl_pass {
   mjcl_plan plan;
-  const mjcl_program* program;
   mjcl_output outputs[MJCL_OUTPUT_COUNT];
   bool* diverged;  // may be NULL
   mjcl_status (*launch)(const mjcl_chunk* chunk, mjcl_error* error);
+  void* context;
+  size_t other_env_bytes;  // that `launch` needs on the device, for the size of chunks
+  bool uses_all_devices;   // else only the first
 } mjcl_pass;
 
-// Returns when the outputs are complete. The batch must not be empty.
+// Builds the plan's program, and returns when the outputs are complete. The batch must not be
+// empty.
 mjcl_status mjcl_pass_run(mjcl_renderer* renderer, const mjcl_pass* pass, const mjcl_batch* batch,
                           mjcl_error* error);
 
 // The output's memory from environment `env` on, or NULL.
 void* mjcl_output_skip(mjcl_output output, size_t env);
 
-// Launches a kernel that takes WORLD_PARAMETERS and then `own`.
-mjcl_status mjcl_chunk_launch(const mjcl_chunk* chunk, mjcl_kernel kernel, const cl_mem* own,
+// Launches a kernel that takes WORLD_PARAMETERS and then `own`, which are at most 16.
+mjcl_status mjcl_chunk_launch(const mjcl_chunk* chunk, const char* kernel, const cl_mem* own,
                               uint32_t own_count, mjcl_grid grid, mjcl_error* error);
 
 // These two make the instances. `calibration` may be NULL.
 mjcl_status mjcl_chunk_place(const mjcl_chunk* chunk, cl_mem calibration, mjcl_error* error);
 mjcl_status mjcl_chunk_skin(const mjcl_chunk* chunk, mjcl_error* error);
+
+// All that rays need after those: the sieves, and the work of the optional parts.
+mjcl_status mjcl_chunk_cull(const mjcl_chunk* chunk, mjcl_error* error);
 
 #endif  // MJCL_RENDER_PASS_H_

@@ -62,9 +62,12 @@ mjcl_status mjcl_point_cloud(mjcl_renderer* renderer, size_t picture_count,
   MJCL_REQUIRE(renderer && (picture_count == 0 || (calibration && depth && points)),
                "the renderer, the calibration, the depth or the points are NULL");
   MJCL_TRY(mjcl_startup_check_process(error));
-  const mjcl_program* program = NULL;
-  MJCL_TRY(mjcl_programs_get(&renderer->programs, &renderer->device, MJCL_FEATURE_LENSES, 1,
-                             &program, error));
+  const mjcl_recipe recipe = {.features = MJCL_FEATURE_LENSES, .samples = 1};
+  mjcl_program* program = NULL;
+  cl_kernel kernel = NULL;
+  MJCL_TRY(mjcl_programs_get(&renderer->stations[0].programs, &renderer->device, &recipe, &program,
+                             error));
+  MJCL_TRY(mjcl_program_kernel(program, "unproject", &kernel, error));
 
   mjcl_buffer buffers[4] = {0};
   mjcl_status status = MJCL_OK;
@@ -72,8 +75,7 @@ mjcl_status mjcl_point_cloud(mjcl_renderer* renderer, size_t picture_count,
     chunk c = {.calibration = calibration + done};
     status = fill_chunk(&c, picture_count - done, renderer->device.chunk_bytes, error);
     if (status == MJCL_OK) {
-      status = enqueue_chunk(renderer, program->kernels[MJCL_KERNEL_UNPROJECT], &c, depth, points,
-                             buffers, error);
+      status = enqueue_chunk(renderer, kernel, &c, depth, points, buffers, error);
     }
     status = mjcl_device_finish(&renderer->device, status, error);
     done += c.picture_count;

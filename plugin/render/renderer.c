@@ -20,6 +20,7 @@ mjcl_status mjcl_renderer_create(const mjcl_device_desc* device, mjcl_renderer**
   if (!renderer) {
     return MJCL_NO_MEMORY("a renderer");
   }
+  renderer->stations[renderer->station_count++].device = &renderer->device;
   const mjcl_status status =
       mjcl_device_open(&renderer->device, device ? device : &(mjcl_device_desc){0}, error);
   if (status != MJCL_OK) {
@@ -30,23 +31,37 @@ mjcl_status mjcl_renderer_create(const mjcl_device_desc* device, mjcl_renderer**
   return MJCL_OK;
 }
 
+static void close_station(mjcl_station* station) {
+  for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
+    mjcl_buffer_release(&station->outputs[i]);
+  }
+  mjcl_buffer_release(&station->inputs);
+  mjcl_buffer_release(&station->scratch);
+  mjcl_programs_release(&station->programs);
+  mjcl_device_close(station->device);
+}
+
 void mjcl_renderer_destroy(mjcl_renderer* renderer) {
   if (!renderer) {
     return;
   }
+  for (const mjcl_part* part = renderer->parts; part < renderer->parts + MJCL_PART_COUNT; part++) {
+    if (part->hooks && part->hooks->destroy) {
+      part->hooks->destroy(part->state);
+    }
+  }
   // In a forked child the driver's objects are the parent's, and releasing them could hang.
   if (mjcl_startup_check_process(NULL) == MJCL_OK) {
-    for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
-      mjcl_buffer_release(&renderer->outputs[i]);
-    }
-    mjcl_buffer_release(&renderer->inputs);
-    mjcl_buffer_release(&renderer->scratch);
-    mjcl_buffer_release(&renderer->assets.mesh_pool.buffer);
-    mjcl_buffer_release(&renderer->assets.texture_pool.buffer);
+    mjcl_pool_release(&renderer->assets.mesh_pool);
+    mjcl_pool_release(&renderer->assets.texture_pool);
     mjcl_buffer_release(&renderer->tessellation.vertex_count);
     mjcl_buffer_release(&renderer->tessellation.anchors);
-    mjcl_programs_release(&renderer->programs);
-    mjcl_device_close(&renderer->device);
+    for (uint32_t i = 0; i < renderer->station_count; i++) {
+      close_station(&renderer->stations[i]);
+    }
+  }
+  for (uint32_t i = 0; i < renderer->station_count; i++) {
+    free(renderer->stations[i].staging.items);
   }
   mjcl_tessellation_free(&renderer->tessellation);
   free(renderer->assets.meshes.items);
@@ -55,7 +70,12 @@ void mjcl_renderer_destroy(mjcl_renderer* renderer) {
   free(renderer->geoms.items);
   free(renderer->lights.items);
   free(renderer->cameras.items);
-  free(renderer->staging.items);
+  mjcl_rows_free(&renderer->own_geoms);
+  mjcl_rows_free(&renderer->own_lights);
+  mjcl_rows_free(&renderer->own_cameras);
+  mjcl_rows_free(&renderer->backdrops);
+  free(renderer->completed_lights.items);
+  free(renderer->completed_cameras.items);
   free(renderer);
 }
 
@@ -79,7 +99,7 @@ mjcl_status mjcl_renderer_set_texture(mjcl_renderer* renderer, uint32_t id,
   return mjcl_assets_set_texture(&renderer->assets, &renderer->device, id, texture, error);
 }
 
-static mjcl_light light_with_defaults(mjcl_light light, const mjcl_look* look) {
+mjcl_light mjcl_light_with_defaults(mjcl_light light, const mjcl_look* look) {
   if (light.attenuation[0] == 0 && light.attenuation[1] == 0 && light.attenuation[2] == 0) {
     light.attenuation[0] = 1;
   }
@@ -91,7 +111,7 @@ static mjcl_light light_with_defaults(mjcl_light light, const mjcl_look* look) {
   return light;
 }
 
-static mjcl_camera camera_with_defaults(mjcl_camera camera) {
+mjcl_camera mjcl_camera_with_defaults(mjcl_camera camera) {
   if (camera.focal_px[0] == 0) {
     const double fovy_rad = camera.fovy_rad != 0 ? camera.fovy_rad : DEFAULT_FOVY_RAD;
     camera.focal_px[0] = camera.focal_px[1] = (float)(0.5 * camera.height_px / tan(0.5 * fovy_rad));
@@ -113,6 +133,12 @@ mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* s
                                     mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
   MJCL_TRY(mjcl_check_scene(scene, &renderer->assets, error));
+  // They were checked against the old count.
+  if (scene->body_count != renderer->bodies.count) {
+    mjcl_rows_forget(&renderer->own_geoms);
+    mjcl_rows_forget(&renderer->own_lights);
+    mjcl_rows_forget(&renderer->own_cameras);
+  }
   // Half a scene must not be drawn, so a failure leaves none.
   renderer->cameras.count = 0;
   renderer->pixel_count = 0;
@@ -129,10 +155,10 @@ mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* s
     renderer->geoms.items[i] = scene->geoms[i];
   }
   for (uint32_t i = 0; i < scene->light_count; i++) {
-    renderer->lights.items[i] = light_with_defaults(scene->lights[i], &scene->look);
+    renderer->lights.items[i] = mjcl_light_with_defaults(scene->lights[i], &scene->look);
   }
   for (uint32_t i = 0; i < scene->camera_count; i++) {
-    renderer->cameras.items[i] = camera_with_defaults(scene->cameras[i]);
+    renderer->cameras.items[i] = mjcl_camera_with_defaults(scene->cameras[i]);
     renderer->pixel_count += (size_t)scene->cameras[i].width_px * scene->cameras[i].height_px;
   }
   renderer->look = look_with_defaults(scene->look);

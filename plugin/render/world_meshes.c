@@ -117,7 +117,7 @@ static mjcl_status launch_kernels(const mjcl_chunk* chunk, mjcl_error* error) {
   const cl_mem arguments[4] = {t->vertex_count.memory, t->anchors.memory,
                                chunk->outputs[OUTPUT_VERTICES], chunk->outputs[OUTPUT_NORMALS]};
   const mjcl_grid grid = {{t->topology.vertex_count, chunk->env_count, 1}, {64, 1, 1}};
-  return mjcl_chunk_launch(chunk, MJCL_KERNEL_EMIT_VERTICES, arguments, 4, grid, error);
+  return mjcl_chunk_launch(chunk, "emit_vertices", arguments, 4, grid, error);
 }
 
 mjcl_status mjcl_world_meshes(mjcl_renderer* renderer, const mjcl_batch* batch,
@@ -137,7 +137,6 @@ mjcl_status mjcl_world_meshes(mjcl_renderer* renderer, const mjcl_batch* batch,
   }
   MJCL_TRY(mjcl_job_plan(renderer, batch, &pass.plan, error));
   MJCL_TRY(check_extras(renderer, batch, error));
-  MJCL_TRY(mjcl_programs_get(&renderer->programs, &renderer->device, MJCL_FEATURE_MESHES, 1,
-                             &pass.program, error));
+  pass.plan.recipe = (mjcl_recipe){.features = MJCL_FEATURE_MESHES, .samples = 1};
   return mjcl_pass_run(renderer, &pass, batch, error);
 }

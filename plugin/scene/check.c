@@ -148,6 +148,17 @@ mjcl_status mjcl_check_geom(const mjcl_geom* geom, const char* list, size_t inde
   return MJCL_OK;
 }
 
+mjcl_status mjcl_check_geoms(const mjcl_geom* geoms, size_t count, uint32_t body_count,
+                             const mjcl_assets* assets, mjcl_error* error) {
+  for (size_t i = 0; i < count; i++) {
+    MJCL_REQUIRE(mjcl_is_geom_sane(&geoms[i]),
+                 "geoms[%zu] (object %d) holds NaN or infinity in its pose or size", i,
+                 geoms[i].object_id);
+    MJCL_TRY(mjcl_check_geom(&geoms[i], "geoms", i, body_count, assets, error));
+  }
+  return MJCL_OK;
+}
+
 static mjcl_status check_mount(const mjcl_mount* mount, const char* owner, uint32_t index,
                                uint32_t body_count, mjcl_error* error) {
   MJCL_REQUIRE(mount->mode < MJCL_MOUNT_COUNT, "%s %u has the mode %u, which is no mjcl_mount_mode",
@@ -159,8 +170,8 @@ static mjcl_status check_mount(const mjcl_mount* mount, const char* owner, uint3
   return MJCL_OK;
 }
 
-static mjcl_status check_light(const mjcl_light* light, uint32_t index, uint32_t body_count,
-                               mjcl_error* error) {
+mjcl_status mjcl_check_light(const mjcl_light* light, uint32_t index, uint32_t body_count,
+                             mjcl_error* error) {
   MJCL_REQUIRE(light->kind < MJCL_LIGHT_COUNT,
                "light %u has the kind %u, which is no mjcl_light_kind", index, light->kind);
   MJCL_REQUIRE(SANE(light->direction) && SANE(light->ambient) && SANE(light->diffuse) &&
@@ -171,8 +182,8 @@ static mjcl_status check_light(const mjcl_light* light, uint32_t index, uint32_t
   return check_mount(&light->mount, "light", index, body_count, error);
 }
 
-static mjcl_status check_camera(const mjcl_camera* camera, uint32_t index, uint32_t body_count,
-                                mjcl_error* error) {
+mjcl_status mjcl_check_camera(const mjcl_camera* camera, uint32_t index, uint32_t body_count,
+                              mjcl_error* error) {
   MJCL_REQUIRE(camera->width_px >= 1 && camera->width_px <= MJCL_MAX_SIDE_PX &&
                    camera->height_px >= 1 && camera->height_px <= MJCL_MAX_SIDE_PX,
                "camera %u has width %u and height %u; each must be from 1 to %d pixels", index,
@@ -249,19 +260,13 @@ mjcl_status mjcl_check_scene(const mjcl_scene* scene, const mjcl_assets* assets,
     MJCL_REQUIRE(isfinite(body->mass_kg) && SANE(body->center_of_mass),
                  "body %u holds NaN or infinity", i);
   }
-  for (uint32_t i = 0; i < scene->geom_count; i++) {
-    const mjcl_geom* geom = &scene->geoms[i];
-    MJCL_REQUIRE(mjcl_is_geom_sane(geom),
-                 "geoms[%u] (object %d) holds NaN or infinity in its pose or size", i,
-                 geom->object_id);
-    MJCL_TRY(mjcl_check_geom(geom, "geoms", i, scene->body_count, assets, error));
-  }
+  MJCL_TRY(mjcl_check_geoms(scene->geoms, scene->geom_count, scene->body_count, assets, error));
   for (uint32_t i = 0; i < scene->light_count; i++) {
-    MJCL_TRY(check_light(&scene->lights[i], i, scene->body_count, error));
+    MJCL_TRY(mjcl_check_light(&scene->lights[i], i, scene->body_count, error));
   }
   uint64_t pixel_count = 0;
   for (uint32_t i = 0; i < scene->camera_count; i++) {
-    MJCL_TRY(check_camera(&scene->cameras[i], i, scene->body_count, error));
+    MJCL_TRY(mjcl_check_camera(&scene->cameras[i], i, scene->body_count, error));
     pixel_count += (uint64_t)scene->cameras[i].width_px * scene->cameras[i].height_px;
   }
   MJCL_REQUIRE(pixel_count <= INT32_MAX, "the cameras have %llu pixels together; the limit is %d",

@@ -3,8 +3,8 @@
 find_program(OCLGRIND oclgrind)
 
 set(lane_widths 1 16)
-set(subjects batches errors every_feature lighting look shadows shapes skins textures
-             world_meshes)
+file(GLOB subjects CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
+list(TRANSFORM subjects REPLACE "^test_(.*)\\.c$" "\\1")
 
 add_library(test_support OBJECT support/frames.c support/main.c support/meshes.c support/oracle.c
                                 support/rig.c support/showcase.c)

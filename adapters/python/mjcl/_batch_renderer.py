@@ -1,6 +1,5 @@
 """The batch renderer."""
 
-import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal, NoReturn
 
@@ -16,10 +15,11 @@ from mjcl._devices import Device, read_device
 from mjcl._frame_layout import FrameLayout, Pictures
 from mjcl._frames import OUTPUTS, Frames
 from mjcl._handle import Handle
-from mjcl._library import CData, RenderWarning, call, ffi, lib
+from mjcl._library import CData, call, ffi, lib
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
 from mjcl._owner import pickling_error
+from mjcl._renderer_base import RendererBase
 from mjcl._states import States, check_sizes, list_of_datas
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer:
+class BatchRenderer(RendererBase):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,
@@ -308,10 +308,6 @@ class BatchRenderer:
     def _upload(self, asset: int, asset_id: int) -> None:
         with self._handle.lock:
             call(lib.mjcl_mujoco_upload, self._handle.refresh(), asset, asset_id)
-
-    def _warn(self) -> None:
-        for message in self._handle.new_warnings():
-            warnings.warn(message, RenderWarning, stacklevel=3)
 
 
 def _read_cameras(pointer: CData) -> tuple[CameraInfo, ...]:

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <getopt.h>
+#include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,19 +12,39 @@
 
 #include "report.h"
 
+typedef enum value_kind {
+  VALUE_TEXT,
+  VALUE_COUNT,           // a uint32_t, from 0
+  VALUE_POSITIVE_COUNT,  // from 1
+  VALUE_AMOUNT,          // a positive double
+  VALUE_SIZE,
+  VALUE_OUTPUT,
+} value_kind;
+
+#define INTO(kind, field) kind, offsetof(cli_options, field)
+
 static const struct {
   const char* name;
   const char* usage;
   const char* help;
-} option_texts[OPTION_COUNT] = {
+  value_kind kind;
+  size_t offset;
+} known_options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", "-o OUT.png",
-                       "a tile for each environment; or OUT.obj, the first one's meshes"},
-    [OPTION_ENVS] = {"envs", "--envs N", "how many environments"},
-    [OPTION_SIZE] = {"size", "--size WxH", "the pixels of one frame"},
+                       "a tile for each environment; or OUT.obj, the first one's meshes",
+                       INTO(VALUE_OUTPUT, output_path)},
+    [OPTION_ENVS] = {"envs", "--envs N", "how many environments",
+                     INTO(VALUE_POSITIVE_COUNT, env_count)},
+    [OPTION_SIZE] = {"size", "--size WxH", "the pixels of one frame", INTO(VALUE_SIZE, width_px)},
     [OPTION_CAMERA] = {"camera", "--camera NAME",
-                       "a name or an id; -1 is the free camera (default: the model's first)"},
-    [OPTION_STEPS] = {"steps", "--steps K", "physics steps, each followed by a render"},
-    [OPTION_DEVICE] = {"device", "--device D", "auto, cpu, gpu, an index or a part of a name"},
+                       "a name or an id; -1 is the free camera (default: the model's first)",
+                       INTO(VALUE_TEXT, camera)},
+    [OPTION_STEPS] = {"steps", "--steps K", "physics steps, each followed by a render",
+                      INTO(VALUE_COUNT, step_count)},
+    [OPTION_ATTACH] = {"attach", "--attach NAME", "show the frames of a running program",
+                       INTO(VALUE_TEXT, attach_name)},
+    [OPTION_DEVICE] = {"device", "--device D", "auto, cpu, gpu, an index or a part of a name",
+                       INTO(VALUE_TEXT, device)},
 };
 
 // Reads the digits at the start of `text`. Returns what follows them, or NULL if they are missing
@@ -41,9 +63,17 @@ static bool parse_count(cli_option option, const char* text, uint32_t least, uin
   const char* rest = read_count(text, least, INT32_MAX, count);
   if (!rest || *rest) {
     return report_error("--%s is '%s'; it must be a whole number from %u to %d",
-                        option_texts[option].name, text, least, INT32_MAX);
+                        known_options[option].name, text, least, INT32_MAX);
   }
   return true;
+}
+
+static bool parse_amount(cli_option option, const char* text, double* amount) {
+  char* rest;
+  *amount = strtod(text, &rest);
+  return (!*rest && *amount > 0 && isfinite(*amount)) ||
+         report_error("--%s is '%s'; it must be a positive number", known_options[option].name,
+                      text);
 }
 
 static bool parse_size(const char* text, cli_options* options) {
@@ -68,25 +98,23 @@ static bool parse_output(const char* text, cli_options* options) {
 
 static bool parse_value(cli_option option, const char* text, cli_options* options) {
   if (!*text) {
-    return report_error("--%s is empty; it needs a value", option_texts[option].name);
+    return report_error("--%s is empty; it needs a value", known_options[option].name);
   }
-  switch (option) {
-    case OPTION_OUTPUT:
-      return parse_output(text, options);
-    case OPTION_CAMERA:
-      options->camera = text;
+  void* field = (char*)options + known_options[option].offset;
+  switch (known_options[option].kind) {
+    case VALUE_TEXT:
+      *(const char**)field = text;
       break;
-    case OPTION_DEVICE:
-      options->device = text;
-      break;
-    case OPTION_ENVS:
-      return parse_count(option, text, 1, &options->env_count);
-    case OPTION_STEPS:
-      return parse_count(option, text, 0, &options->step_count);
-    case OPTION_SIZE:
+    case VALUE_COUNT:
+      return parse_count(option, text, 0, field);
+    case VALUE_POSITIVE_COUNT:
+      return parse_count(option, text, 1, field);
+    case VALUE_AMOUNT:
+      return parse_amount(option, text, field);
+    case VALUE_SIZE:
       return parse_size(text, options);
-    case OPTION_COUNT:
-      break;
+    case VALUE_OUTPUT:
+      return parse_output(text, options);
   }
   return true;
 }
@@ -100,7 +128,7 @@ static bool split_arguments(const cli_syntax* syntax, int argc, char** argv,
   for (int i = 0; i < OPTION_COUNT; i++) {
     if (syntax->options[i].accepted) {
       known[known_count++] =
-          (struct option){option_texts[i].name, required_argument, NULL, FIRST_CODE + i};
+          (struct option){known_options[i].name, required_argument, NULL, FIRST_CODE + i};
     }
   }
 
@@ -121,7 +149,7 @@ static bool split_arguments(const cli_syntax* syntax, int argc, char** argv,
     values[code == 'o' ? OPTION_OUTPUT : code - FIRST_CODE] = optarg;
   }
 
-  if (syntax->takes_model) {
+  if (syntax->takes_model && (optind < argc || !syntax->model_is_optional)) {
     if (optind == argc) {
       return report_error("%s needs a MODEL: an .xml, .urdf or .mjb file", argv[0]);
     }
@@ -139,20 +167,23 @@ bool options_parse(const cli_syntax* syntax, int argc, char** argv, cli_options*
   for (cli_option i = 0; i < OPTION_COUNT && !options_out->wants_help; i++) {
     const char* text = values[i] ? values[i] : syntax->options[i].default_value;
     if (!text && syntax->options[i].required) {
-      return report_error("%s needs %s", argv[0], option_texts[i].usage);
+      return report_error("%s needs %s", argv[0], known_options[i].usage);
     }
     if (text && !parse_value(i, text, options_out)) {
       return false;
     }
   }
-  return true;
+  return options_out->wants_help || !syntax->check || syntax->check(options_out);
 }
 
 void options_print_usage(FILE* stream, const char* command_name, const cli_syntax* syntax) {
-  fprintf(stream, "Usage: mjcl %s%s", command_name, syntax->takes_model ? " MODEL" : "");
+  fprintf(stream, "Usage: mjcl %s", command_name);
+  if (syntax->takes_model) {
+    fputs(syntax->model_is_optional ? " [MODEL]" : " MODEL", stream);
+  }
   for (int i = 0; i < OPTION_COUNT; i++) {
     if (syntax->options[i].accepted) {
-      fprintf(stream, syntax->options[i].required ? " %s" : " [%s]", option_texts[i].usage);
+      fprintf(stream, syntax->options[i].required ? " %s" : " [%s]", known_options[i].usage);
     }
   }
   fputc('\n', stream);
@@ -160,12 +191,12 @@ void options_print_usage(FILE* stream, const char* command_name, const cli_synta
 
 void options_print_help(const cli_syntax* syntax) {
   if (syntax->takes_model) {
-    printf("\n  %-14s %s\n", "MODEL", "an .xml, .urdf or .mjb file");
+    printf("\n  %-18s %s\n", "MODEL", "an .xml, .urdf or .mjb file");
   }
   for (int i = 0; i < OPTION_COUNT; i++) {
     const cli_option_use* use = &syntax->options[i];
     if (use->accepted) {
-      printf("  %-14s %s", option_texts[i].usage, option_texts[i].help);
+      printf("  %-18s %s", known_options[i].usage, known_options[i].help);
       if (use->default_value) {
         printf(" (default: %s)", use->default_value);
       }

@@ -12,6 +12,7 @@ typedef enum cli_option {
   OPTION_SIZE,
   OPTION_CAMERA,
   OPTION_STEPS,
+  OPTION_ATTACH,
   OPTION_DEVICE,
   OPTION_COUNT
 } cli_option;
@@ -23,23 +24,27 @@ typedef struct cli_option_use {
   const char* default_value;  // as a user would type it; may be NULL
 } cli_option_use;
 
-typedef struct cli_syntax {
-  bool takes_model;
-  cli_option_use options[OPTION_COUNT];
-} cli_syntax;
-
 typedef struct cli_options {
   bool wants_help;  // then the rest may be unset
   const char* model_path;
   bool output_is_obj;
   const char* output_path;
   const char* camera;  // NULL: the model's first, else the free camera
+  const char* attach_name;
   const char* device;
   uint32_t env_count;
   uint32_t step_count;
   uint32_t width_px;
   uint32_t height_px;
 } cli_options;
+
+typedef struct cli_syntax {
+  bool takes_model;
+  bool model_is_optional;
+  cli_option_use options[OPTION_COUNT];
+  // Reports options that do not go together, and returns false. May be NULL.
+  bool (*check)(const cli_options* options);
+} cli_syntax;
 
 // argv[0] is the command's name. Reports what is wrong with a command line, and returns false.
 bool options_parse(const cli_syntax* syntax, int argc, char** argv, cli_options* options_out);

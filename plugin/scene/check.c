@@ -137,13 +137,18 @@ mjcl_status mjcl_check_geom(const mjcl_geom* geom, const char* list, size_t inde
   const mjcl_material* m = &geom->material;
   GEOM_REQUIRE(SANE(m->rgba) && SANE(m->texture_scale) && SANE(m->texture_offset) &&
                    is_sane(m->emission) && is_sane(m->specular) && is_sane(m->shininess) &&
-                   is_sane(m->reflectance) && SANE(geom->cell_m) && SANE(geom->cell_snap_m),
+                   is_sane(m->reflectance) && is_sane(m->metallic) && is_sane(m->roughness) &&
+                   SANE(geom->cell_m) && SANE(geom->cell_snap_m),
                "holds NaN or infinity in its %s", "material or cells");
   GEOM_REQUIRE(m->mapping < MJCL_MAPPING_COUNT, "has the mapping %u, which is no mjcl_mapping",
                m->mapping);
   const char* fault =
       m->mapping ? texture_fault(assets, m->texture, m->mapping == MJCL_MAPPING_CUBE) : NULL;
   GEOM_REQUIRE(!fault, "uses texture %u, %s", m->texture, fault);
+  fault = m->specular_map ? texture_fault(assets, m->specular_map - 1, false) : NULL;
+  GEOM_REQUIRE(!fault, "has texture %u as its specular map, %s", m->specular_map - 1, fault);
+  fault = m->normal_map ? texture_fault(assets, m->normal_map - 1, false) : NULL;
+  GEOM_REQUIRE(!fault, "has texture %u as its normal map, %s", m->normal_map - 1, fault);
 #undef GEOM_REQUIRE
   return MJCL_OK;
 }

@@ -6,13 +6,22 @@ import mujoco
 
 from mjcl._frame_layout import FrameLayout
 from mjcl._handle import Handle
-from mjcl._library import RenderWarning
+from mjcl._library import CData, RenderWarning, lib
+from mjcl._model_view import object_id
 
 
 class RendererBase:
     _model: mujoco.MjModel
     _handle: Handle
     _layout: FrameLayout
+
+    def _core(self) -> CData:
+        """The mjcl_renderer. Hold `_handle.lock` while using it."""
+        return lib.mjcl_mujoco_core(self._handle.refresh())
+
+    def _object_id(self, kind: str, name_or_id: object) -> int:
+        """The id of a "geom", "mesh", "material", ... C checks an id's range."""
+        return object_id(self._model, kind, name_or_id)
 
     def _warn(self) -> None:
         for message in self._handle.new_warnings():

@@ -44,6 +44,11 @@ typedef struct mjcl_material {
   uint32_t texture;   // as given to mjcl_renderer_set_texture
   float texture_scale[3];
   float texture_offset[2];
+  // The rest is for other shaders than MuJoCo's. A map is a 2D texture's id + 1; 0: none.
+  uint32_t specular_map;  // its texels, from 0 to 255, are the highlight's exponent
+  uint32_t normal_map;    // in tangent space
+  float metallic;
+  float roughness;
 } mjcl_material;
 
 typedef enum mjcl_geom_flag {

@@ -215,6 +215,7 @@ typedef struct mjcl_job {
   uint32_t parts_at[MJCL_PART_COUNT];
 
   // Where these are set, they take the place of the shared ones.
+  mjcl_row_place own_bodies;
   mjcl_row_place own_geoms;
   mjcl_row_place own_lights;
   mjcl_row_place own_cameras;

@@ -1,7 +1,7 @@
 // Where cameras and lights are, and what they point at.
 
 static float3 subtree_center(const world* w, uint root) {
-  global const mjcl_body* bodies = INPUT(w, mjcl_body, bodies);
+  global const mjcl_body* bodies = OWN(w, mjcl_body, bodies);
   // Summed from the root's own centre, which keeps the digits when it is far from the origin.
   const float3 own = pose_point(body_pose(w, root), load3(bodies[root].center_of_mass));
   float3 moment = 0.0f;
@@ -38,10 +38,10 @@ static bool mount_varies(const world* w, global const mjcl_mount* mount) {
   const bool follows_subtree =
       mount->mode == MJCL_MOUNT_TRACK_COM || mount->mode == MJCL_MOUNT_TARGET_COM;
   const uint last =
-      first + (follows_subtree ? INPUT(w, mjcl_body, bodies)[first].descendant_count : 0);
+      first + (follows_subtree ? OWN(w, mjcl_body, bodies)[first].descendant_count : 0);
   bool varies = body_varies(w, mount->body);
   for (uint body = first; body <= last && !varies; body++) {
-    varies = body_varies(w, body);
+    varies = body_varies(w, body) || (follows_subtree && row_varies(w, w->job->own_bodies, body * sizeof(mjcl_body), sizeof(mjcl_body)));
   }
   return varies;
 }

@@ -26,7 +26,7 @@ typedef struct {
 // The table that an optional part has staged.
 #define PART(w, type, part) \
   ((global const type*)((global const uchar*)(w)->job + (w)->job->parts_at[MJCL_PART_##part]))
-// An environment's own geoms, lights or cameras, if it has them; else the scene's.
+// An environment's own bodies, geoms, lights or cameras, if it has them; else the scene's.
 #define OWN(w, type, table)                                                             \
   ((w)->job->own_##table.stride ? (global const type*)own_row(w, (w)->job->own_##table) \
                                 : INPUT(w, type, table))

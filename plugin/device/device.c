@@ -103,9 +103,7 @@ mjcl_status mjcl_buffer_read(mjcl_device* device, const mjcl_buffer* buffer, voi
 
 mjcl_status mjcl_buffer_for_output(mjcl_device* device, mjcl_buffer* buffer, void* host,
                                    size_t size_bytes, mjcl_error* error) {
-  // One lane is the shape of a GPU, so on a CPU it takes a GPU's way too, and tests cover that.
-  const mjcl_device_info* info = &device->choice.info;
-  if (info->kind == MJCL_DEVICE_CPU && info->lanes > 1) {
+  if (mjcl_device_writes_host(device)) {
     return create_buffer(device, buffer, host, size_bytes, error);
   }
   return mjcl_buffer_reserve(device, buffer, size_bytes, error);

@@ -21,6 +21,12 @@ typedef struct mjcl_device {
 mjcl_status mjcl_device_open(mjcl_device* device, const mjcl_device_desc* desc, mjcl_error* error);
 void mjcl_device_close(mjcl_device* device);
 
+// Whether kernels write straight into the caller's memory. One lane is the shape of a GPU, so on a
+// CPU it takes a GPU's way too, and tests cover that.
+static inline bool mjcl_device_writes_host(const mjcl_device* device) {
+  return device->choice.info.kind == MJCL_DEVICE_CPU && device->choice.info.lanes > 1;
+}
+
 // Turns the result of the OpenCL function `call` into a status.
 mjcl_status mjcl_device_check(cl_int code, const char* call, mjcl_error* error);
 

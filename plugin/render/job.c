@@ -147,9 +147,12 @@ mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl
 
   size_t skinned_bytes = 0;
   const size_t geom_count = renderer->geoms.count;
-  for (size_t env = 0; env < (batch->geoms ? batch->env_count : 1); env++) {
-    const mjcl_geom* geoms = batch->geoms ? batch->geoms + mjcl_batch_row(batch, env) * geom_count
-                                          : renderer->geoms.items;
+  // The scene's count even where they are replaced, so that hiding a geom builds no other program.
+  for (size_t i = 0; i < geom_count; i++) {
+    MJCL_TRY(plan_geom(renderer, &renderer->geoms.items[i], plan, &skinned_bytes, error));
+  }
+  for (size_t env = 0; batch->geoms && env < batch->env_count; env++) {
+    const mjcl_geom* geoms = batch->geoms + mjcl_batch_row(batch, env) * geom_count;
     for (size_t i = 0; i < geom_count; i++) {
       MJCL_TRY(plan_geom(renderer, &geoms[i], plan, &skinned_bytes, error));
     }

@@ -1,5 +1,8 @@
 #include "render/pass.h"
 
+#include <pthread.h>
+#include <string.h>
+
 #include "status.h"
 
 enum {
@@ -69,30 +72,58 @@ mjcl_status mjcl_chunk_cull(const mjcl_chunk* chunk, mjcl_error* error) {
   return run_hooks(chunk, true, error);
 }
 
+static bool is_wanted(const mjcl_output* output) { return output->host || output->buffer; }
+
+static mjcl_status open_output(mjcl_chunk* chunk, int index, const mjcl_output* output,
+                               mjcl_error* error) {
+  mjcl_station* station = chunk->station;
+  mjcl_buffer* own = &station->outputs[index];
+  const size_t size_bytes = chunk->env_count * output->env_bytes;
+  // A kernel's argument has no offset, so later chunks are copied into the caller's buffer.
+  if (!output->host && output->first_env + chunk->first == 0) {
+    chunk->outputs[index] = output->buffer;
+    return MJCL_OK;
+  }
+  MJCL_TRY(output->host
+               ? mjcl_buffer_for_output(station->device, own,
+                                        mjcl_output_skip(*output, chunk->first), size_bytes, error)
+               : mjcl_buffer_reserve(station->device, own, size_bytes, error));
+  chunk->outputs[index] = own->memory;
+  return MJCL_OK;
+}
+
+static mjcl_status deliver_output(const mjcl_chunk* chunk, int index, const mjcl_output* output,
+                                  mjcl_error* error) {
+  mjcl_station* station = chunk->station;
+  const size_t size_bytes = chunk->env_count * output->env_bytes;
+  if (output->buffer && output->buffer != chunk->outputs[index]) {
+    const size_t at_bytes = (output->first_env + chunk->first) * output->env_bytes;
+    MJCL_TRY(mjcl_device_check(
+        clEnqueueCopyBuffer(station->device->queue, chunk->outputs[index], output->buffer, 0,
+                            at_bytes, size_bytes, 0, NULL, NULL),
+        "clEnqueueCopyBuffer", error));
+  }
+  return output->host ? mjcl_buffer_read(station->device, &station->outputs[index],
+                                         mjcl_output_skip(*output, chunk->first), size_bytes, error)
+                      : MJCL_OK;
+}
+
 // For the staged environments.
 static mjcl_status enqueue_chunk(mjcl_chunk chunk, const mjcl_pass* pass, mjcl_error* error) {
   mjcl_station* station = chunk.station;
   mjcl_device* device = station->device;
   const mjcl_output* outputs = pass->outputs;
-  const size_t first = chunk.first, count = chunk.env_count;
   for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
-    if (outputs[i].host) {
-      MJCL_TRY(mjcl_buffer_for_output(device, &station->outputs[i],
-                                      mjcl_output_skip(outputs[i], first),
-                                      count * outputs[i].env_bytes, error));
-      chunk.outputs[i] = station->outputs[i].memory;
-    }
+    MJCL_TRY(is_wanted(&outputs[i]) ? open_output(&chunk, i, &outputs[i], error) : MJCL_OK);
   }
-  MJCL_TRY(mjcl_buffer_reserve(device, &station->scratch, count * chunk.job->env_bytes, error));
+  MJCL_TRY(mjcl_buffer_reserve(device, &station->scratch, chunk.env_count * chunk.job->env_bytes,
+                               error));
   MJCL_TRY(mjcl_buffer_reserve(device, &station->inputs, station->staging.count, error));
   MJCL_TRY(mjcl_buffer_write(device, &station->inputs, 0, station->staging.items,
                              station->staging.count, error));
   MJCL_TRY(pass->launch(&chunk, error));
   for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
-    if (outputs[i].host) {
-      MJCL_TRY(mjcl_buffer_read(device, &station->outputs[i], mjcl_output_skip(outputs[i], first),
-                                count * outputs[i].env_bytes, error));
-    }
+    MJCL_TRY(deliver_output(&chunk, i, &outputs[i], error));
   }
   return MJCL_OK;
 }
@@ -100,7 +131,7 @@ static mjcl_status enqueue_chunk(mjcl_chunk chunk, const mjcl_pass* pass, mjcl_e
 static size_t chunk_size(const mjcl_device* device, const mjcl_pass* pass, size_t env_count) {
   size_t env_bytes = pass->plan.row_bytes + pass->plan.job.env_bytes + pass->other_env_bytes;
   for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
-    env_bytes += pass->outputs[i].host ? pass->outputs[i].env_bytes : 0;
+    env_bytes += is_wanted(&pass->outputs[i]) ? pass->outputs[i].env_bytes : 0;
   }
   size_t most = device->chunk_bytes / env_bytes;
   if (most > MAX_CHUNK_PICTURES / pass->plan.job.camera_count) {
@@ -135,7 +166,63 @@ static mjcl_status run_share(mjcl_renderer* renderer, mjcl_station* station, con
   return MJCL_OK;
 }
 
+typedef struct {
+  mjcl_renderer* renderer;
+  mjcl_station* station;
+  const mjcl_pass* pass;
+  const mjcl_batch* batch;
+  size_t first, end;
+  pthread_t thread;
+  bool has_thread;
+  mjcl_status status;
+  mjcl_error error;
+} share;
+
+static void* run_on_thread(void* context) {
+  share* s = context;
+  if (s->first < s->end) {
+    s->status = run_share(s->renderer, s->station, s->pass, s->batch, s->first, s->end, &s->error);
+  }
+  return NULL;
+}
+
+static mjcl_status run_on_all(mjcl_renderer* renderer, const mjcl_pass* pass,
+                              const mjcl_batch* batch, mjcl_error* error) {
+  const uint32_t count = renderer->station_count;
+  double total_speed = 0, speed_so_far = 0;
+  for (mjcl_station* station = renderer->stations; station < renderer->stations + count;
+       station++) {
+    total_speed += station->device->choice.speed + 1;
+    if (!MJCL_LIST_RESIZE(&station->staging, pass->plan.shared_bytes)) {
+      return MJCL_NO_MEMORY("the scene");
+    }
+    memmove(station->staging.items, renderer->stations[0].staging.items, pass->plan.shared_bytes);
+  }
+  share shares[MJCL_MAX_DEVICES];
+  for (uint32_t i = 0; i < count; i++) {
+    speed_so_far += renderer->stations[i].device->choice.speed + 1;
+    const size_t end = (size_t)((double)batch->env_count * speed_so_far / total_speed + 0.5);
+    share* s = &shares[i];
+    *s = (share){renderer, &renderer->stations[i], pass, batch, .first = i > 0 ? shares[i - 1].end : 0, .end = end};
+    s->has_thread = i > 0 && pthread_create(&s->thread, NULL, run_on_thread, s) == 0;
+  }
+  mjcl_status status = MJCL_OK;
+  for (share* s = shares; s < shares + count; s++) {
+    if (s->has_thread) {
+      pthread_join(s->thread, NULL);
+    } else {
+      run_on_thread(s);
+    }
+    if (status == MJCL_OK && s->status != MJCL_OK) {
+      status = mjcl_fail(error, s->status, "%s", s->error.message);
+    }
+  }
+  return status;
+}
+
 mjcl_status mjcl_pass_run(mjcl_renderer* renderer, const mjcl_pass* pass, const mjcl_batch* batch,
                           mjcl_error* error) {
-  return run_share(renderer, renderer->stations, pass, batch, 0, batch->env_count, error);
+  return pass->uses_all_devices && renderer->station_count > 1
+             ? run_on_all(renderer, pass, batch, error)
+             : run_share(renderer, renderer->stations, pass, batch, 0, batch->env_count, error);
 }

@@ -5,8 +5,10 @@
 #include "render/job.h"
 
 typedef struct mjcl_output {
-  void* host;  // NULL if it is not asked for
+  void* host;  // may be NULL
   size_t env_bytes;
+  cl_mem buffer;  // beside or in place of `host`; the batch starts at its environment `first_env`
+  size_t first_env;
 } mjcl_output;
 
 // Environments whose inputs are on a device.

@@ -1,6 +1,6 @@
 // From depth pictures to world-space points.
 #include "device/startup.h"
-#include "render/renderer.h"
+#include "render/submission.h"
 #include "status.h"
 
 enum { MAX_CHUNK_PICTURES = 1024, POINT_BYTES = 3 * sizeof(float) };
@@ -62,6 +62,7 @@ mjcl_status mjcl_point_cloud(mjcl_renderer* renderer, size_t picture_count,
   MJCL_REQUIRE(renderer && (picture_count == 0 || (calibration && depth && points)),
                "the renderer, the calibration, the depth or the points are NULL");
   MJCL_TRY(mjcl_startup_check_process(error));
+  mjcl_submission_join(renderer->submission);
   const mjcl_recipe recipe = {.features = MJCL_FEATURE_LENSES, .samples = 1};
   mjcl_program* program = NULL;
   cl_kernel kernel = NULL;

@@ -1,39 +1,59 @@
 // From a batch to frames.
-#include "render/pass.h"
+#include "render/submission.h"
 #include "status.h"
 
 static void list_outputs(const mjcl_renderer* renderer, const mjcl_frames* frames,
                          mjcl_output outputs[MJCL_OUTPUT_COUNT]) {
-  const size_t pixels = renderer->pixel_count;
-  outputs[0] = (mjcl_output){frames->rgb, 3 * pixels};
-  outputs[1] = (mjcl_output){frames->depth, sizeof(float) * pixels};
-  outputs[2] = (mjcl_output){frames->segmentation, 2 * sizeof(int32_t) * pixels};
-  outputs[3] = (mjcl_output){frames->normal, 3 * sizeof(float) * pixels};
-  outputs[4] = (mjcl_output){frames->color, 3 * sizeof(float) * pixels};
-  outputs[5] = (mjcl_output){frames->coverage, sizeof(float) * pixels};
-  outputs[6] = (mjcl_output){renderer->extra_channels ? frames->extra : NULL,
-                             renderer->extra_channels * sizeof(float) * pixels};
+  const size_t pixels = renderer->pixel_count, words = sizeof(float) * pixels;
+#define OUTPUT(name, env_bytes) \
+  (mjcl_output){frames->name, env_bytes, frames->on_device.name, frames->on_device.first_env}
+  outputs[0] = OUTPUT(rgb, 3 * pixels);
+  outputs[1] = OUTPUT(depth, words);
+  outputs[2] = OUTPUT(segmentation, 2 * words);
+  outputs[3] = OUTPUT(normal, 3 * words);
+  outputs[4] = OUTPUT(color, 3 * words);
+  outputs[5] = OUTPUT(coverage, words);
+  outputs[6] =
+      renderer->extra_channels ? OUTPUT(extra, renderer->extra_channels * words) : (mjcl_output){0};
+#undef OUTPUT
   outputs[MJCL_OUTPUT_CALIBRATION] =
-      (mjcl_output){frames->calibration, sizeof(mjcl_calibration) * renderer->cameras.count};
+      (mjcl_output){.host = frames->calibration, .env_bytes = sizeof(mjcl_calibration) * renderer->cameras.count};
 }
 
 mjcl_frames mjcl_frames_skip(const mjcl_renderer* renderer, const mjcl_frames* frames,
                              size_t env_count) {
   mjcl_output outputs[MJCL_OUTPUT_COUNT];
-  void* moved[MJCL_OUTPUT_COUNT];
   list_outputs(renderer, frames, outputs);
-  for (int i = 0; i < MJCL_OUTPUT_COUNT; i++) {
-    moved[i] = mjcl_output_skip(outputs[i], env_count);
-  }
-  return (mjcl_frames){moved[0],
-                       moved[1],
-                       moved[2],
-                       moved[3],
-                       moved[4],
-                       moved[5],
-                       moved[MJCL_OUTPUT_CALIBRATION],
-                       frames->diverged ? frames->diverged + env_count : NULL,
-                       moved[6]};
+  mjcl_frames moved = *frames;
+  moved.rgb = mjcl_output_skip(outputs[0], env_count);
+  moved.depth = mjcl_output_skip(outputs[1], env_count);
+  moved.segmentation = mjcl_output_skip(outputs[2], env_count);
+  moved.normal = mjcl_output_skip(outputs[3], env_count);
+  moved.color = mjcl_output_skip(outputs[4], env_count);
+  moved.coverage = mjcl_output_skip(outputs[5], env_count);
+  moved.extra = mjcl_output_skip(outputs[6], env_count);
+  moved.calibration = mjcl_output_skip(outputs[MJCL_OUTPUT_CALIBRATION], env_count);
+  moved.diverged = frames->diverged ? frames->diverged + env_count : NULL;
+  moved.on_device.first_env += env_count;
+  return moved;
+}
+
+static mjcl_status check_buffer(const mjcl_renderer* renderer, const mjcl_output* output,
+                                size_t env_count, mjcl_error* error) {
+  MJCL_REQUIRE(renderer->station_count == 1,
+               "frames can stay on the device only where there is one, and the renderer has %u",
+               renderer->station_count);
+  size_t size_bytes = 0;
+  cl_context context = NULL;
+  clGetMemObjectInfo(output->buffer, CL_MEM_SIZE, sizeof size_bytes, &size_bytes, NULL);
+  clGetMemObjectInfo(output->buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+  MJCL_REQUIRE(context == renderer->device.context,
+               "on_device holds a buffer that is not of the renderer's OpenCL context");
+  const size_t room = size_bytes / output->env_bytes;
+  MJCL_REQUIRE(output->first_env <= room && env_count <= room - output->first_env,
+               "on_device holds a buffer with room for %zu environments; it needs %zu", room,
+               output->first_env + env_count);
+  return MJCL_OK;
 }
 
 static mjcl_grid draw_grid(const mjcl_renderer* renderer, const mjcl_job* job) {
@@ -64,13 +84,15 @@ static mjcl_status launch_kernels(const mjcl_chunk* chunk, mjcl_error* error) {
 
 static void plan_outputs(const mjcl_frames* frames, mjcl_plan* plan) {
   mjcl_recipe* recipe = &plan->recipe;
-  const bool has_color = frames->rgb || frames->color || frames->extra;
+#define WANTS(name) (frames->name || frames->on_device.name)
+  const bool has_color = WANTS(rgb) || WANTS(color) || WANTS(extra);
   recipe->features = has_color ? recipe->features | MJCL_FEATURE_COLOR
                                : recipe->features & ~(uint32_t)MJCL_FEATURE_MIRROR;
-  if (frames->depth || frames->segmentation || frames->normal || frames->coverage) {
+  if (WANTS(depth) || WANTS(segmentation) || WANTS(normal) || WANTS(coverage)) {
     recipe->features |= MJCL_FEATURE_GEOMETRY;
   }
-  recipe->samples = has_color || frames->coverage ? plan->job.look.samples : 1;
+  recipe->samples = has_color || WANTS(coverage) ? plan->job.look.samples : 1;
+#undef WANTS
 }
 
 mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batch, const mjcl_frames* frames,
@@ -83,8 +105,12 @@ mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batch, const 
   mjcl_pass pass = {
       .diverged = frames->diverged, .launch = launch_kernels, .uses_all_devices = true};
   list_outputs(renderer, frames, pass.outputs);
+  for (const mjcl_output* output = pass.outputs; output < pass.outputs + MJCL_OUTPUT_COUNT;
+       output++) {
+    MJCL_TRY(output->buffer ? check_buffer(renderer, output, batch->env_count, error) : MJCL_OK);
+  }
   MJCL_TRY(mjcl_job_plan(renderer, batch, &pass.plan, error));
   plan_outputs(frames, &pass.plan);
   MJCL_TRY(mjcl_job_plan_parts(renderer, batch, &pass.plan, error));
-  return mjcl_pass_run(renderer, &pass, batch, error);
+  return (frames->no_wait ? mjcl_pass_submit : mjcl_pass_run)(renderer, &pass, batch, error);
 }

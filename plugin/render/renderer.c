@@ -6,11 +6,36 @@
 #include <string.h>
 
 #include "device/startup.h"
+#include "render/submission.h"
 #include "scene/check.h"
 #include "status.h"
 
 #define DEFAULT_FOVY_RAD 0.78539816339744831
 enum { DEFAULT_WIRE_SLICES = 28, DEFAULT_WIRE_STACKS = 16 };
+
+static mjcl_status open_devices(mjcl_renderer* renderer, mjcl_device_desc desc, mjcl_error* error) {
+  MJCL_REQUIRE(desc.name_count <= MJCL_MAX_DEVICES, "%u devices are given; the limit is %d",
+               desc.name_count, MJCL_MAX_DEVICES);
+  MJCL_REQUIRE(desc.name_count == 0 || (desc.names && !desc.name),
+               "name_count is %u, so names must be given, and name must be NULL", desc.name_count);
+  const mjcl_device_info* first = &renderer->device.choice.info;
+  for (uint32_t rank = 0; rank == 0 || rank < desc.name_count; rank++) {
+    mjcl_device* device = rank == 0 ? &renderer->device : &renderer->other_devices[rank - 1];
+    device->rank = rank;
+    if (rank > 0) {
+      renderer->stations[rank - 1].device->next = device;
+    }
+    renderer->stations[renderer->station_count++].device = device;
+    desc.name = desc.name_count ? desc.names[rank] : desc.name;
+    MJCL_TRY(mjcl_device_open(device, &desc, error));
+    const mjcl_device_info* info = &device->choice.info;
+    MJCL_REQUIRE(info->lanes == first->lanes,
+                 "%s has %u lanes and %s has %u, so their pictures would differ; list devices of "
+                 "one kind, or set lanes",
+                 first->name, first->lanes, info->name, info->lanes);
+  }
+  return mjcl_store_open(&renderer->device, &renderer->store, error);
+}
 
 mjcl_status mjcl_renderer_create(const mjcl_device_desc* device, mjcl_renderer** renderer_out,
                                  mjcl_error* error) {
@@ -20,9 +45,8 @@ mjcl_status mjcl_renderer_create(const mjcl_device_desc* device, mjcl_renderer**
   if (!renderer) {
     return MJCL_NO_MEMORY("a renderer");
   }
-  renderer->stations[renderer->station_count++].device = &renderer->device;
   const mjcl_status status =
-      mjcl_device_open(&renderer->device, device ? device : &(mjcl_device_desc){0}, error);
+      open_devices(renderer, device ? *device : (mjcl_device_desc){0}, error);
   if (status != MJCL_OK) {
     mjcl_renderer_destroy(renderer);
     return status;
@@ -45,6 +69,8 @@ void mjcl_renderer_destroy(mjcl_renderer* renderer) {
   if (!renderer) {
     return;
   }
+  mjcl_submission_free(renderer->submission);
+  mjcl_store_close(renderer->store);
   for (const mjcl_part* part = renderer->parts; part < renderer->parts + MJCL_PART_COUNT; part++) {
     if (part->hooks && part->hooks->destroy) {
       part->hooks->destroy(part->state);
@@ -70,6 +96,7 @@ void mjcl_renderer_destroy(mjcl_renderer* renderer) {
   free(renderer->geoms.items);
   free(renderer->lights.items);
   free(renderer->cameras.items);
+  mjcl_rows_free(&renderer->own_bodies);
   mjcl_rows_free(&renderer->own_geoms);
   mjcl_rows_free(&renderer->own_lights);
   mjcl_rows_free(&renderer->own_cameras);
@@ -83,12 +110,34 @@ const mjcl_device_info* mjcl_renderer_device(const mjcl_renderer* renderer) {
   return &renderer->device.choice.info;
 }
 
+uint32_t mjcl_renderer_device_count(const mjcl_renderer* renderer) {
+  return renderer->station_count;
+}
+
+mjcl_opencl mjcl_renderer_opencl(const mjcl_renderer* renderer) {
+  return (mjcl_opencl){renderer->device.choice.id, renderer->device.context,
+                       renderer->device.queue};
+}
+
+mjcl_status mjcl_memory_create(mjcl_renderer* renderer, mjcl_memory_kind kind, size_t size_bytes,
+                               mjcl_memory** memory_out, mjcl_error* error) {
+  MJCL_REQUIRE(renderer && memory_out, "the renderer or memory_out is NULL");
+  *memory_out = NULL;
+  MJCL_REQUIRE((kind == MJCL_MEMORY_HOST || kind == MJCL_MEMORY_DEVICE) && size_bytes > 0,
+               "kind is %d and size_bytes is %zu; they must be an mjcl_memory_kind and positive",
+               kind, size_bytes);
+  return mjcl_store_take(renderer->store, kind, size_bytes, memory_out, error);
+}
+
+size_t mjcl_renderer_sent_rows(const mjcl_renderer* renderer) { return renderer->sent_row_count; }
+
 size_t mjcl_renderer_pixel_count(const mjcl_renderer* renderer) { return renderer->pixel_count; }
 
 mjcl_status mjcl_renderer_set_mesh(mjcl_renderer* renderer, uint32_t id, const mjcl_mesh* mesh,
                                    mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
   MJCL_TRY(mjcl_startup_check_process(error));
+  mjcl_submission_join(renderer->submission);
   return mjcl_assets_set_mesh(&renderer->assets, &renderer->device, id, mesh, error);
 }
 
@@ -96,6 +145,7 @@ mjcl_status mjcl_renderer_set_texture(mjcl_renderer* renderer, uint32_t id,
                                       const mjcl_texture* texture, mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
   MJCL_TRY(mjcl_startup_check_process(error));
+  mjcl_submission_join(renderer->submission);
   return mjcl_assets_set_texture(&renderer->assets, &renderer->device, id, texture, error);
 }
 
@@ -133,6 +183,7 @@ mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* s
                                     mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
   MJCL_TRY(mjcl_check_scene(scene, &renderer->assets, error));
+  mjcl_submission_join(renderer->submission);
   // They were checked against the old count.
   if (scene->body_count != renderer->bodies.count) {
     mjcl_rows_forget(&renderer->own_geoms);
@@ -168,6 +219,7 @@ mjcl_status mjcl_renderer_set_scene(mjcl_renderer* renderer, const mjcl_scene* s
 mjcl_status mjcl_renderer_check_ready(const mjcl_renderer* renderer, mjcl_error* error) {
   MJCL_REQUIRE(renderer->cameras.count > 0,
                "there is no scene; call mjcl_renderer_set_scene first");
+  mjcl_submission_join(renderer->submission);
   return mjcl_startup_check_process(error);
 }
 

@@ -3,6 +3,7 @@
 #define MJCL_RENDER_RENDERER_H_
 
 #include "device/program.h"
+#include "device/store.h"
 #include "render/part.h"
 #include "render/rows.h"
 #include "scene/assets.h"
@@ -23,8 +24,11 @@ typedef struct mjcl_station {
 
 struct mjcl_renderer {
   mjcl_device device;  // the first; it leads to the others
+  mjcl_device other_devices[MJCL_MAX_DEVICES - 1];
   mjcl_station stations[MJCL_MAX_DEVICES];
   uint32_t station_count;
+  mjcl_store* store;
+  struct mjcl_submission* submission;  // NULL until the first
   mjcl_assets assets;
   mjcl_part parts[MJCL_PART_COUNT];
   uint32_t extra_channels;  // of mjcl_frames.extra
@@ -39,13 +43,13 @@ struct mjcl_renderer {
 
   mjcl_tessellation tessellation;  // empty until mjcl_tessellate
 
-  mjcl_rows own_geoms, own_lights, own_cameras, backdrops;
+  mjcl_rows own_bodies, own_geoms, own_lights, own_cameras, backdrops;
   MJCL_LIST(mjcl_light) completed_lights;  // a batch's own, with their defaults filled in
   MJCL_LIST(mjcl_camera) completed_cameras;
   size_t sent_row_count;
 };
 
-// Fails without a scene, and in a forked child.
+// Waits for what was submitted. Fails without a scene, and in a forked child.
 mjcl_status mjcl_renderer_check_ready(const mjcl_renderer* renderer, mjcl_error* error);
 
 mjcl_light mjcl_light_with_defaults(mjcl_light light, const mjcl_look* look);

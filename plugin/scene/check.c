@@ -153,6 +153,17 @@ mjcl_status mjcl_check_geom(const mjcl_geom* geom, const char* list, size_t inde
   return MJCL_OK;
 }
 
+mjcl_status mjcl_check_bodies(const mjcl_body* bodies, uint32_t count, mjcl_error* error) {
+  for (uint32_t i = 0; i < count; i++) {
+    MJCL_REQUIRE(bodies[i].descendant_count < count - i,
+                 "body %u has %u descendants, but only %u bodies follow it", i,
+                 bodies[i].descendant_count, count - i - 1);
+    MJCL_REQUIRE(isfinite(bodies[i].mass_kg) && SANE(bodies[i].center_of_mass),
+                 "body %u holds NaN or infinity", i);
+  }
+  return MJCL_OK;
+}
+
 mjcl_status mjcl_check_geoms(const mjcl_geom* geoms, size_t count, uint32_t body_count,
                              const mjcl_assets* assets, mjcl_error* error) {
   for (size_t i = 0; i < count; i++) {
@@ -257,14 +268,7 @@ mjcl_status mjcl_check_scene(const mjcl_scene* scene, const mjcl_assets* assets,
   MJCL_TRY(check_count("geom", scene->geom_count, 0, MJCL_MAX_GEOMS, scene->geoms, error));
   MJCL_TRY(check_count("light", scene->light_count, 0, MJCL_MAX_LIGHTS, scene->lights, error));
   MJCL_TRY(check_count("camera", scene->camera_count, 1, MJCL_MAX_CAMERAS, scene->cameras, error));
-  for (uint32_t i = 0; scene->bodies && i < scene->body_count; i++) {
-    const mjcl_body* body = &scene->bodies[i];
-    MJCL_REQUIRE(body->descendant_count < scene->body_count - i,
-                 "body %u has %u descendants, but only %u bodies follow it", i,
-                 body->descendant_count, scene->body_count - i - 1);
-    MJCL_REQUIRE(isfinite(body->mass_kg) && SANE(body->center_of_mass),
-                 "body %u holds NaN or infinity", i);
-  }
+  MJCL_TRY(scene->bodies ? mjcl_check_bodies(scene->bodies, scene->body_count, error) : MJCL_OK);
   MJCL_TRY(mjcl_check_geoms(scene->geoms, scene->geom_count, scene->body_count, assets, error));
   for (uint32_t i = 0; i < scene->light_count; i++) {
     MJCL_TRY(mjcl_check_light(&scene->lights[i], i, scene->body_count, error));

@@ -14,6 +14,7 @@ mjcl_status mjcl_check_mesh(uint32_t id, const mjcl_mesh* mesh, mjcl_error* erro
 mjcl_status mjcl_check_texture(uint32_t id, const mjcl_texture* texture, mjcl_error* error);
 mjcl_status mjcl_check_scene(const mjcl_scene* scene, const mjcl_assets* assets, mjcl_error* error);
 
+mjcl_status mjcl_check_bodies(const mjcl_body* bodies, uint32_t count, mjcl_error* error);
 mjcl_status mjcl_check_geoms(const mjcl_geom* geoms, size_t count, uint32_t body_count,
                              const mjcl_assets* assets, mjcl_error* error);
 mjcl_status mjcl_check_light(const mjcl_light* light, uint32_t index, uint32_t body_count,

@@ -10,6 +10,8 @@ from mjcl._camera import Camera, CameraInfo
 from mjcl._devices import Device, devices
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
+from mjcl._memory import DeviceArray, OpenCLHandles
+from mjcl._pending import Pending
 from mjcl._plugin import add_hook, plugin_path, register_plugin
 from mjcl._renderer import Renderer
 from mjcl._world_meshes import WorldMeshes
@@ -25,8 +27,11 @@ __all__ = [
     "Camera",
     "CameraInfo",
     "Device",
+    "DeviceArray",
     "DeviceError",
     "Frames",
+    "OpenCLHandles",
+    "Pending",
     "RenderWarning",
     "Renderer",
     "WorldMeshes",

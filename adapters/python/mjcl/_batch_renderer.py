@@ -1,7 +1,7 @@
 """The batch renderer."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal, NoReturn
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import mujoco
 import numpy as np
@@ -14,11 +14,13 @@ from mjcl._camera import CameraInfo, CameraLike, picture_side
 from mjcl._devices import Device, read_device
 from mjcl._frame_layout import FrameLayout, Pictures
 from mjcl._frames import OUTPUTS, Frames
-from mjcl._handle import Handle
+from mjcl._handle import ModelHandle
 from mjcl._library import CData, call, ffi, lib
+from mjcl._memory import OpenCLHandles, read_handles
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
 from mjcl._owner import pickling_error
+from mjcl._pending import Pending
 from mjcl._renderer_base import RendererBase
 from mjcl._states import States, check_sizes, list_of_datas
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
@@ -49,6 +51,7 @@ class BatchRenderer(RendererBase):
             with a joint.
         shader: "mujoco".
         device: "auto" (the fastest), "cpu", "gpu", an index, or a part of a name in `devices()`.
+            With a list of them, each draws a share of the batch.
         lanes: The pixels that a work item draws at once, 1 or 16. Default: chosen for the device.
         chunk_bytes: The device memory that one part of a batch may take. Default: likewise.
     """
@@ -72,7 +75,7 @@ class BatchRenderer(RendererBase):
         scene_option: mujoco.MjvOption | None = None,
         foreground: Iterable[str | int] | str | int | None = None,
         shader: Literal["mujoco"] = "mujoco",
-        device: str | int = "auto",
+        device: str | int | Device | Sequence[str | int | Device] = "auto",
         lanes: int | None = None,
         chunk_bytes: int | None = None,
     ) -> None:
@@ -98,12 +101,13 @@ class BatchRenderer(RendererBase):
             plain, device_fields(device, lanes, chunk_bytes), cameras, foreground, scene_option
         )
 
-        self._handle = Handle(ModelView(self._model), options)
+        self._handle = ModelHandle(ModelView(self._model), options)
         pointer = self._handle.pointer()
         self._device = read_device(lib.mjcl_renderer_device(lib.mjcl_mujoco_core(pointer)))
         sizes = [(camera.height, camera.width) for camera in _read_cameras(pointer)]
         self._layout = FrameLayout(sizes, list(output_names))
         self._attachment: Attachment | None = None
+        self._submitted: list[Pending] = []
         self._warn()
 
     @property
@@ -113,8 +117,14 @@ class BatchRenderer(RendererBase):
 
     @property
     def device(self) -> Device:
-        """The device that draws it."""
+        """The device that draws it, or the first of several."""
         return self._device
+
+    @property
+    def opencl(self) -> OpenCLHandles:
+        """What your own kernels need to read frames that stay on the device."""
+        with self._handle.lock:
+            return read_handles(self._handle.core())
 
     @property
     def cameras(self) -> tuple[CameraInfo, ...]:
@@ -133,6 +143,7 @@ class BatchRenderer(RendererBase):
         xquat: ArrayLike | None = None,
         envs: ArrayLike | None = None,
         out: Frames | None = None,
+        readback: bool = True,
     ) -> Frames:
         """Renders N environments, given as `datas`, as `qpos`, or as `xpos` with `xquat`.
 
@@ -145,10 +156,10 @@ class BatchRenderer(RendererBase):
             xpos, xquat: (N, nbody, 3) and (N, nbody, 4), the bodies' poses in the world.
             envs: Indices into the N, or a mask. The frames hold only these, in this order.
             out: Frames to write into and return, in place of new ones.
+            readback: False leaves the pictures on the device, each output as a DeviceArray.
         """
-        states = States(
+        states = self._states(
             "render",
-            self._model,
             datas=datas,
             qpos=qpos,
             mocap_pos=mocap_pos,
@@ -157,9 +168,59 @@ class BatchRenderer(RendererBase):
             xquat=xquat,
             envs=envs,
         )
-        frames = self._render_states(states.pointer, states.frame_count, out)
+        frames = self._render_states(states.pointer, states.frame_count, out, readback)
         self._warn()
         return frames
+
+    def submit(
+        self,
+        datas: mujoco.MjData | Iterable[mujoco.MjData] | None = None,
+        *,
+        qpos: ArrayLike | None = None,
+        mocap_pos: ArrayLike | None = None,
+        mocap_quat: ArrayLike | None = None,
+        xpos: ArrayLike | None = None,
+        xquat: ArrayLike | None = None,
+        envs: ArrayLike | None = None,
+        out: Frames | None = None,
+        readback: bool = True,
+    ) -> Pending:
+        """Starts a `render`, and returns once the states have been read; `wait` gives the frames.
+
+        You may step the environments meanwhile. Any other use of the renderer waits for it first.
+        """
+        states = self._states(
+            "submit",
+            datas=datas,
+            qpos=qpos,
+            mocap_pos=mocap_pos,
+            mocap_quat=mocap_quat,
+            xpos=xpos,
+            xquat=xquat,
+            envs=envs,
+        )
+        with self._handle.lock:
+            self._render_states(states.pointer, states.frame_count, out, readback, no_wait=True)
+            pending = self._handle.running[0]
+            self._submitted.append(pending)
+        self._warn()
+        return pending
+
+    def wait(self, pending: Pending | None = None) -> Frames:
+        """The frames of a `submit`: of `pending`, else of the earliest not yet waited for."""
+        with self._handle.lock:
+            if pending is None and not self._submitted:
+                raise ValueError("there is nothing to wait for; call submit first")
+            pending = self._submitted[0] if pending is None else pending
+            if pending not in self._submitted:
+                raise ValueError(
+                    f"pending is {describe(pending)}; it must be a result of this renderer's "
+                    "submit that has not been waited for yet"
+                )
+            if pending in self._handle.running:
+                self._handle.settle()
+            self._submitted.remove(pending)
+        return pending._result()
 
     def world_meshes(
         self,
@@ -173,9 +234,8 @@ class BatchRenderer(RendererBase):
         envs: ArrayLike | None = None,
     ) -> WorldMeshes:
         """All that `render` would show of these states, as triangles in the world frame."""
-        states = States(
+        states = self._states(
             "world_meshes",
-            self._model,
             datas=datas,
             qpos=qpos,
             mocap_pos=mocap_pos,
@@ -255,11 +315,11 @@ class BatchRenderer(RendererBase):
         self._layout.check_calibration(calibration)
         points = np.empty((len(calibration), self._layout.pixel_count, 3), np.float32)
         with self._handle.lock:
-            pointer = self._handle.pointer()
+            core = self._handle.core()
             if points.size:
                 call(
                     lib.mjcl_point_cloud,
-                    lib.mjcl_mujoco_core(pointer),
+                    core,
                     calibration.size,
                     ffi.from_buffer("mjcl_calibration[]", calibration),
                     ffi.from_buffer("float[]", depth),
@@ -295,14 +355,36 @@ class BatchRenderer(RendererBase):
     def __reduce__(self) -> NoReturn:
         raise pickling_error("BatchRenderer")
 
-    def _render_states(self, states: CData, count: int, out: Frames | None) -> Frames:
+    def _states(self, method: str, **inputs: Any) -> States:
+        return States(method, self._model, **inputs)
+
+    def _draw(self, pointer: CData, states: CData, target: CData, frames: Frames) -> None:
+        call(lib.mjcl_mujoco_render_states, pointer, states, target)
+
+    def _render_states(
+        self,
+        states: CData,
+        count: int,
+        out: Frames | None,
+        readback: bool = True,
+        no_wait: bool = False,
+    ) -> Frames:
+        if not flag("readback", readback) and out is not None:
+            raise ValueError("out is given, which is on the host; it needs readback=True")
         with self._handle.lock:
             pointer = self._handle.refresh()
             layout = self._layout
-            frames = layout.allocate(count) if out is None else layout.check_out(out, count)
+            if out is None:
+                frames = layout.allocate(self._handle.core(), count, readback)
+            else:
+                frames = layout.check_out(out, count)
             target = layout.bind(frames, count)
+            if no_wait:
+                target.no_wait = True
+                # Before the call, which may fail with a part of the batch under way.
+                self._handle.running.append(Pending(frames))
             if count:
-                call(lib.mjcl_mujoco_render_states, pointer, states, target)
+                self._draw(pointer, states, target, frames)
         return frames
 
     def _upload(self, asset: int, asset_id: int) -> None:

@@ -12,6 +12,7 @@ from mjcl._arguments import describe, real_array
 from mjcl._calibration import CALIBRATION_DTYPE
 from mjcl._frames import OUTPUTS, Frames
 from mjcl._library import CData, ffi
+from mjcl._memory import DeviceArray, host_array
 
 Pictures: TypeAlias = NDArray[Any] | tuple[NDArray[Any], ...]
 
@@ -57,12 +58,16 @@ class FrameLayout:
                 f"cameras of this renderer's (height, width), {self.sizes}"
             )
 
-    def allocate(self, count: int) -> Frames:
+    def allocate(self, core: CData, count: int, readback: bool) -> Frames:
         frames = Frames()
         for name in self._outputs:
             dtype, pixel_shape = OUTPUTS[name]
-            pixels = np.empty((count, self.pixel_count, *pixel_shape), dtype)
-            setattr(frames, name, self.split(pixels))
+            flat = (count, self.pixel_count, *pixel_shape)
+            shape = (count, len(self.sizes), *self.sizes[0], *pixel_shape)
+            if readback:
+                setattr(frames, name, self.split(host_array(core, flat, dtype)))
+            else:
+                setattr(frames, name, DeviceArray(core, shape if self._is_uniform else flat, dtype))
         return frames
 
     def check_out(self, out: object, count: int) -> Frames:
@@ -98,7 +103,11 @@ class FrameLayout:
         target = ffi.new("mjcl_frames*")
         target.calibration = ffi.from_buffer("mjcl_calibration[]", frames._calibration)
         for name in (*self._outputs, "diverged"):
-            setattr(target, name, ffi.cast(_POINTER_TYPES[name], _start(getattr(frames, name))))
+            array = getattr(frames, name)
+            if isinstance(array, DeviceArray):
+                setattr(target.on_device, name, ffi.cast("void*", array.int_ptr))
+            else:
+                setattr(target, name, ffi.cast(_POINTER_TYPES[name], _start(array)))
         return target
 
     def _check_pictures(

@@ -6,6 +6,7 @@ import mujoco
 
 from mjcl import _arguments
 from mjcl._camera import Fields, as_camera, camera_fields, is_movable, reference_fields
+from mjcl._devices import Device
 from mjcl._library import CData, ffi
 from mjcl._scene_option import decorations, scene_option_fields
 
@@ -20,12 +21,29 @@ def sample_count(samples: object) -> int:
 
 def device_fields(device: object, lanes: object, chunk_bytes: object) -> Fields:
     """The mjcl_device_desc."""
-    fields: Fields = {"name": str(_arguments.name_or_id("device", device))}
+    fields: Fields = {}
+    if isinstance(device, list | tuple):
+        fields["names"] = [_device_name(*item) for item in _named_items("device", device)]
+    else:
+        fields["name"] = _device_name("device", device)
     if lanes is not None:
         fields["lanes"] = _arguments.integer("lanes", lanes, 1)
     if chunk_bytes is not None:
         fields["chunk_bytes"] = _arguments.integer("chunk_bytes", chunk_bytes, 1, 2**63 - 1)
     return fields
+
+
+def _device_name(name: str, device: object) -> str:
+    return str(device.index if isinstance(device, Device) else _arguments.name_or_id(name, device))
+
+
+def device_desc(fields: Fields, memory: list[CData]) -> Fields:
+    """The fields with C's strings, which are added to `memory`."""
+    strings = [ffi.new("char[]", name.encode()) for name in fields.get("names") or [fields["name"]]]
+    memory += [*strings, ffi.new("char*[]", strings)]
+    if "name" in fields:
+        return fields | {"name": strings[0]}
+    return fields | {"names": memory[-1], "name_count": len(strings)}
 
 
 class Options:
@@ -67,7 +85,9 @@ class Options:
                 return fields
             return fields | {"name": allocate("char[]", fields["name"].encode())}
 
-        desc = ffi.new("mjcl_mujoco_desc*", self._plain | {"device": with_c_name(self._device)})
+        desc = ffi.new(
+            "mjcl_mujoco_desc*", self._plain | {"device": device_desc(self._device, memory)}
+        )
         if cameras:
             desc.cameras = allocate("mjcl_mujoco_camera[]", list(map(with_c_name, cameras)))
             desc.camera_count = len(cameras)

@@ -6,19 +6,21 @@ import weakref
 from collections.abc import Callable
 
 from mjcl._library import CData, ffi
-from mjcl._model_view import ModelView
 
 _owners: "weakref.WeakSet[Owner]" = weakref.WeakSet()
 
 
 class Owner:
-    """Hold `lock` while using `owned`, which is None once it is closed."""
+    """Hold `lock` while using `owned`, which is None once it is closed.
 
-    def __init__(self, pointer: CData, destroy: Callable[[CData], None], view: ModelView) -> None:
+    `needed` is what C reads or writes until then.
+    """
+
+    def __init__(self, pointer: CData, destroy: Callable[[CData], None], needed: object) -> None:
         # Reentrant, because a signal handler may close the renderer in the middle of a render.
         self.lock = threading.RLock()
 
-        def finish(pointer: CData, _model_outlives_renderer: ModelView = view) -> None:
+        def finish(pointer: CData, _outlives_renderer: object = needed) -> None:
             destroy(pointer)
 
         # Destroyed with the last reference to it, so never under a call that is using it.

@@ -6,7 +6,7 @@ import mujoco
 
 from mjcl._frame_layout import FrameLayout
 from mjcl._handle import Handle
-from mjcl._library import CData, RenderWarning, lib
+from mjcl._library import CData, RenderWarning
 from mjcl._model_view import object_id
 
 
@@ -17,7 +17,8 @@ class RendererBase:
 
     def _core(self) -> CData:
         """The mjcl_renderer. Hold `_handle.lock` while using it."""
-        return lib.mjcl_mujoco_core(self._handle.refresh())
+        self._handle.refresh()
+        return self._handle.core()
 
     def _object_id(self, kind: str, name_or_id: object) -> int:
         """The id of a "geom", "mesh", "material", ... C checks an id's range."""

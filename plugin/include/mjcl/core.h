@@ -86,6 +86,10 @@ typedef struct mjcl_device_desc {
   // A batch is rendered in chunks that each need at most this much device memory, or one
   // environment if that needs more. Default: chosen for the device.
   uint64_t chunk_bytes;
+  // (name_count) In place of `name`: a batch is split over these, by their speed. They must have
+  // one lane width. Devices of one kind give the bytes that one of them would.
+  const char* const* names;
+  uint32_t name_count;
 } mjcl_device_desc;
 
 //------------------------------------------------------------------------------------------ assets
@@ -153,6 +157,7 @@ typedef struct mjcl_batch {
   // scene that has none, this is the whole list. Pad shorter lists with MJCL_SHAPE_NONE.
   const mjcl_geom* extra_geoms;
   uint32_t extra_geom_count;
+  const float* time;  // (env_count) seconds, for formulas that move; NULL: 0
 
   // A batch may be any part of a larger population. Whatever is given per environment, below or
   // through a setter, has a row for each member of that.
@@ -161,12 +166,26 @@ typedef struct mjcl_batch {
 
   // Where these are given, they take the place of the scene's. Only the rows that are drawn are
   // read, and only those that changed since they were last drawn go to the device.
-  const mjcl_geom* geoms;      // (row_count x geom_count)
+  const mjcl_body* bodies;  // (row_count x body_count)
+  const mjcl_geom* geoms; // (row_count x geom_count)
   const mjcl_light* lights;    // (row_count x light_count)
   const mjcl_camera* cameras;  // (row_count x camera_count), of the sizes that the scene's have
   // (row_count x pixels x 3) Shown in place of the sky, and laid out as mjcl_frames.rgb is.
   const uint8_t* backdrops;
 } mjcl_batch;
+
+// Pictures that stay on the device: each is NULL, or a cl_mem of the renderer's context that is
+// laid out as in mjcl_frames (see <mjcl/memory.h>). The renderer must have one device.
+typedef struct mjcl_device_frames {
+  void* rgb;
+  void* depth;
+  void* segmentation;
+  void* normal;
+  void* color;
+  void* coverage;
+  void* extra;
+  size_t first_env;  // where in them the batch starts
+} mjcl_device_frames;
 
 // Where the results go: the caller's memory. An output left NULL costs nothing. Each holds, for
 // every environment, the picture of every camera in turn: (env, camera, height, width, channels).
@@ -182,6 +201,10 @@ typedef struct mjcl_frames {
   // environment's pictures are black, with nothing hit.
   bool* diverged;
   float* extra;  // the channels that a shader adds
+  mjcl_device_frames on_device;
+  // Only submit the render: it has read all that it needs when the call returns, and the frames are
+  // complete after mjcl_wait.
+  bool no_wait;
 } mjcl_frames;
 
 typedef struct mjcl_renderer mjcl_renderer;
@@ -190,7 +213,12 @@ typedef struct mjcl_renderer mjcl_renderer;
 MJCL_API mjcl_status mjcl_renderer_create(const mjcl_device_desc* device,
                                           mjcl_renderer** renderer_out, mjcl_error* error);
 MJCL_API void mjcl_renderer_destroy(mjcl_renderer* renderer);
+// Its first device, and how many it has.
 MJCL_API const mjcl_device_info* mjcl_renderer_device(const mjcl_renderer* renderer);
+MJCL_API uint32_t mjcl_renderer_device_count(const mjcl_renderer* renderer);
+
+// How many rows of per-environment tables have gone to the device so far.
+MJCL_API size_t mjcl_renderer_sent_rows(const mjcl_renderer* renderer);
 
 // These three copy what they are given, and may be called again at any time to replace it. Set
 // meshes and textures, under ids of your choice, before a scene that uses them. Setting a scene is
@@ -213,6 +241,10 @@ MJCL_API mjcl_frames mjcl_frames_skip(const mjcl_renderer* renderer, const mjcl_
 // a program, which takes seconds until the driver has it in its cache.
 MJCL_API mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batch,
                                  const mjcl_frames* frames, mjcl_error* error);
+
+// Waits for what was submitted with `no_wait`, and returns its first failure. Until then, use the
+// renderer only to set a scene or to render; each of those waits for the last render first.
+MJCL_API mjcl_status mjcl_wait(mjcl_renderer* renderer, mjcl_error* error);
 
 // Turns `picture_count` depth pictures, each with its calibration and laid out one after the other
 // as in mjcl_frames, into a world-space point (3 floats) for each pixel. NaN where nothing was hit.

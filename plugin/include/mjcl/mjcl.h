@@ -3,5 +3,6 @@
 #define MJCL_MJCL_H_
 
 #include <mjcl/core.h>
+#include <mjcl/memory.h>
 
 #endif  // MJCL_MJCL_H_

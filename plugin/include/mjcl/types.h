@@ -49,6 +49,7 @@ typedef struct mjcl_material {
   uint32_t normal_map;    // in tangent space
   float metallic;
   float roughness;
+  uint32_t id;  // by which setters name it: in MuJoCo, 1 + its id. 0: it has none
 } mjcl_material;
 
 typedef enum mjcl_geom_flag {

@@ -2,6 +2,11 @@
 
 find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(clblast IMPORTED_TARGET clblast>=1.5)
+if(NOT clblast_FOUND)
+  message(FATAL_ERROR "mjcl needs CLBlast (on Debian or Ubuntu: libclblast-dev).")
+endif()
 
 file(GLOB mjcl_sources CONFIGURE_DEPENDS plugin/*.c plugin/*/*.c adapters/mujoco/*.c
      adapters/mujoco/*/*.c adapters/brax/*.c)
@@ -27,7 +32,7 @@ target_include_directories(mjcl
   PRIVATE plugin .)
 target_compile_definitions(mjcl PRIVATE CL_TARGET_OPENCL_VERSION=120
                                         MJCL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mjcl PRIVATE OpenCL::OpenCL Threads::Threads m)
+target_link_libraries(mjcl PRIVATE OpenCL::OpenCL PkgConfig::clblast Threads::Threads m)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE)
   # A missing function should stop the build, and not whoever loads the library later.
   target_link_options(mjcl PRIVATE LINKER:--no-undefined)

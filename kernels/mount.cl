@@ -41,7 +41,9 @@ static bool mount_varies(const world* w, global const mjcl_mount* mount) {
       first + (follows_subtree ? OWN(w, mjcl_body, bodies)[first].descendant_count : 0);
   bool varies = body_varies(w, mount->body);
   for (uint body = first; body <= last && !varies; body++) {
-    varies = body_varies(w, body) || (follows_subtree && row_varies(w, w->job->own_bodies, body * sizeof(mjcl_body), sizeof(mjcl_body)));
+    varies = body_varies(w, body) ||
+             (follows_subtree &&
+              row_varies(w, w->job->own_bodies, body * sizeof(mjcl_body), sizeof(mjcl_body)));
   }
   return varies;
 }

@@ -1,69 +1,9 @@
-// Points, directions and body poses on the host.
+// Points and body poses, read from MuJoCo's arrays.
 #ifndef MJCL_MUJOCO_VECTOR_H_
 #define MJCL_MUJOCO_VECTOR_H_
 
-#include <math.h>
-
 #include "adapters/mujoco/model/model.h"
-
-typedef struct mjcl_vec {
-  double x, y, z;
-} mjcl_vec;
-
-typedef struct mjcl_quat {
-  double w;
-  mjcl_vec axis;
-} mjcl_quat;
-
-typedef struct mjcl_pose {
-  mjcl_vec pos;
-  mjcl_quat quat;
-} mjcl_pose;
-
-// a + scale * b
-static inline mjcl_vec mjcl_along(mjcl_vec a, mjcl_vec b, double scale) {
-  return (mjcl_vec){a.x + scale * b.x, a.y + scale * b.y, a.z + scale * b.z};
-}
-
-static inline mjcl_vec mjcl_minus(mjcl_vec a, mjcl_vec b) { return mjcl_along(a, b, -1); }
-
-static inline mjcl_vec mjcl_mix(mjcl_vec a, mjcl_vec b, double share_of_b) {
-  return mjcl_along(a, mjcl_minus(b, a), share_of_b);
-}
-
-static inline mjcl_vec mjcl_times(mjcl_vec a, double scale) {
-  return (mjcl_vec){scale * a.x, scale * a.y, scale * a.z};
-}
-
-static inline double mjcl_dot(mjcl_vec a, mjcl_vec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
-static inline mjcl_vec mjcl_cross(mjcl_vec a, mjcl_vec b) {
-  return (mjcl_vec){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static inline double mjcl_length(mjcl_vec a) { return sqrt(mjcl_dot(a, a)); }
-static inline double mjcl_distance(mjcl_vec a, mjcl_vec b) { return mjcl_length(mjcl_minus(a, b)); }
-
-// Zero stays zero.
-static inline mjcl_vec mjcl_unit(mjcl_vec a) {
-  const double length = mjcl_length(a);
-  return length > 0 ? mjcl_times(a, 1 / length) : a;
-}
-
-// The quaternion may have any length but zero.
-static inline mjcl_vec mjcl_rotate(mjcl_quat q, mjcl_vec a) {
-  const mjcl_vec turn =
-      mjcl_times(mjcl_cross(q.axis, a), 2 / (q.w * q.w + mjcl_dot(q.axis, q.axis)));
-  return mjcl_along(mjcl_along(a, turn, q.w), mjcl_cross(q.axis, turn), 1);
-}
-
-static inline mjcl_vec mjcl_unrotate(mjcl_quat q, mjcl_vec a) {
-  return mjcl_rotate((mjcl_quat){-q.w, q.axis}, a);
-}
-
-static inline mjcl_vec mjcl_pose_point(mjcl_pose pose, mjcl_vec point) {
-  return mjcl_along(pose.pos, mjcl_rotate(pose.quat, point), 1);
-}
+#include "space.h"
 
 static inline mjcl_vec mjcl_vec_at(const mjcl_array* array, int64_t row) {
   double v[3];
@@ -75,19 +15,6 @@ static inline mjcl_quat mjcl_quat_at(const mjcl_array* array, int64_t row) {
   double q[4];
   mjcl_reals(array, row, 4, q);
   return (mjcl_quat){q[0], {q[1], q[2], q[3]}};
-}
-
-static inline mjcl_vec mjcl_load(const float v[3]) { return (mjcl_vec){v[0], v[1], v[2]}; }
-
-// Of a row-major (3 x 3) matrix.
-static inline mjcl_vec mjcl_column(const float rows[9], int column) {
-  return (mjcl_vec){rows[column], rows[3 + column], rows[6 + column]};
-}
-
-static inline void mjcl_store(mjcl_vec a, float out[3]) {
-  out[0] = (float)a.x;
-  out[1] = (float)a.y;
-  out[2] = (float)a.z;
 }
 
 // An array of an mjData, or one made here, to be read like those of the model.

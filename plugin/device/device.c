@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "device/gemm.h"
 #include "device/startup.h"
 #include "status.h"
 
@@ -48,6 +49,7 @@ mjcl_status mjcl_device_open(mjcl_device* device, const mjcl_device_desc* desc, 
 }
 
 void mjcl_device_close(mjcl_device* device) {
+  mjcl_gemm_forget(device);
   if (device->queue) {
     clReleaseCommandQueue(device->queue);
   }

@@ -13,7 +13,8 @@ typedef struct mjcl_device {
   cl_command_queue queue;
   cl_event launches[MJCL_MAX_LAUNCHES];  // since the last mjcl_device_finish
   uint32_t launch_count;
-  uint32_t rank;  // among those of its renderer
+  bool has_multiplied;  // so CLBlast holds the context
+  uint32_t rank;        // among those of its renderer
   struct mjcl_device* next;
 } mjcl_device;
 

@@ -1,4 +1,5 @@
-// Sends the bodies, geoms, lights, cameras and backdrops that a batch's environments have of their own.
+// Sends the bodies, geoms, lights, cameras and backdrops that a batch's environments have of their
+// own.
 #include "render/job.h"
 #include "scene/check.h"
 #include "status.h"
@@ -71,8 +72,10 @@ mjcl_status mjcl_job_send_own_tables(mjcl_renderer* renderer, const mjcl_batch* 
     MJCL_REQUIRE(mjcl_batch_row(batch, env) < row_count, "environment %zu has the row %zu, of %zu",
                  env, mjcl_batch_row(batch, env), row_count);
   }
-  const mjcl_row_source bodies = {"bodies", batch->bodies, row_count, job->body_count * sizeof(mjcl_body), check_bodies};
-  MJCL_TRY(mjcl_rows_send(&renderer->own_bodies, renderer, &bodies, batch, &job->own_bodies, error));
+  const mjcl_row_source bodies = {"bodies", batch->bodies, row_count,
+                                  job->body_count * sizeof(mjcl_body), check_bodies};
+  MJCL_TRY(
+      mjcl_rows_send(&renderer->own_bodies, renderer, &bodies, batch, &job->own_bodies, error));
   const mjcl_row_source geoms = {"geoms", batch->geoms, row_count,
                                  job->geom_count * sizeof(mjcl_geom), check_geoms};
   MJCL_TRY(mjcl_rows_send(&renderer->own_geoms, renderer, &geoms, batch, &job->own_geoms, error));

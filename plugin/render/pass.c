@@ -203,7 +203,9 @@ static mjcl_status run_on_all(mjcl_renderer* renderer, const mjcl_pass* pass,
     speed_so_far += renderer->stations[i].device->choice.speed + 1;
     const size_t end = (size_t)((double)batch->env_count * speed_so_far / total_speed + 0.5);
     share* s = &shares[i];
-    *s = (share){renderer, &renderer->stations[i], pass, batch, .first = i > 0 ? shares[i - 1].end : 0, .end = end};
+    *s = (share){
+        renderer,  &renderer->stations[i], pass, batch, .first = i > 0 ? shares[i - 1].end : 0,
+        .end = end};
     s->has_thread = i > 0 && pthread_create(&s->thread, NULL, run_on_thread, s) == 0;
   }
   mjcl_status status = MJCL_OK;

@@ -16,8 +16,8 @@ static void list_outputs(const mjcl_renderer* renderer, const mjcl_frames* frame
   outputs[6] =
       renderer->extra_channels ? OUTPUT(extra, renderer->extra_channels * words) : (mjcl_output){0};
 #undef OUTPUT
-  outputs[MJCL_OUTPUT_CALIBRATION] =
-      (mjcl_output){.host = frames->calibration, .env_bytes = sizeof(mjcl_calibration) * renderer->cameras.count};
+  outputs[MJCL_OUTPUT_CALIBRATION] = (mjcl_output){
+      .host = frames->calibration, .env_bytes = sizeof(mjcl_calibration) * renderer->cameras.count};
 }
 
 mjcl_frames mjcl_frames_skip(const mjcl_renderer* renderer, const mjcl_frames* frames,

@@ -132,7 +132,8 @@ mjcl_status mjcl_world_meshes(mjcl_renderer* renderer, const mjcl_batch* batch,
   // A device has no empty buffers.
   if (vertices->vertex_count > 0) {
     const size_t env_bytes = 3 * sizeof(float) * vertices->vertex_count;
-    pass.outputs[OUTPUT_VERTICES] = (mjcl_output){.host = vertices->positions, .env_bytes = env_bytes};
+    pass.outputs[OUTPUT_VERTICES] =
+        (mjcl_output){.host = vertices->positions, .env_bytes = env_bytes};
     pass.outputs[OUTPUT_NORMALS] = (mjcl_output){.host = vertices->normals, .env_bytes = env_bytes};
   }
   MJCL_TRY(mjcl_job_plan(renderer, batch, &pass.plan, error));

@@ -27,6 +27,7 @@ _EXCEPTIONS: dict[int, type[Exception]] = {
     lib.MJCL_ERROR_ARGUMENT: ValueError,
     lib.MJCL_ERROR_DEVICE: DeviceError,
     lib.MJCL_ERROR_MEMORY: MemoryError,
+    lib.MJCL_ERROR_SYSTEM: OSError,
 }
 
 

@@ -27,6 +27,7 @@ typedef enum mjcl_status {
   MJCL_ERROR_ARGUMENT,  // the caller's input is wrong
   MJCL_ERROR_DEVICE,    // there is no device, or it failed
   MJCL_ERROR_MEMORY,    // the host is out of memory
+  MJCL_ERROR_SYSTEM,    // a file cannot be read or written, or another program failed
 } mjcl_status;
 
 typedef struct mjcl_error {
@@ -166,8 +167,8 @@ typedef struct mjcl_batch {
 
   // Where these are given, they take the place of the scene's. Only the rows that are drawn are
   // read, and only those that changed since they were last drawn go to the device.
-  const mjcl_body* bodies;  // (row_count x body_count)
-  const mjcl_geom* geoms; // (row_count x geom_count)
+  const mjcl_body* bodies;     // (row_count x body_count)
+  const mjcl_geom* geoms;      // (row_count x geom_count)
   const mjcl_light* lights;    // (row_count x light_count)
   const mjcl_camera* cameras;  // (row_count x camera_count), of the sizes that the scene's have
   // (row_count x pixels x 3) Shown in place of the sky, and laid out as mjcl_frames.rgb is.

@@ -76,4 +76,20 @@ static inline void mjcl_store(mjcl_vec a, float out[3]) {
   out[2] = (float)a.z;
 }
 
+// Of a row-major rotation. The largest of the four terms leads, for precision.
+static inline void mjcl_quat_from_matrix(const double rows[9], float quat[4]) {
+  const double* r = rows;
+  const double products[4][4] = {{1 + r[0] + r[4] + r[8], r[7] - r[5], r[2] - r[6], r[3] - r[1]},
+                                 {r[7] - r[5], 1 + r[0] - r[4] - r[8], r[1] + r[3], r[2] + r[6]},
+                                 {r[2] - r[6], r[1] + r[3], 1 - r[0] + r[4] - r[8], r[5] + r[7]},
+                                 {r[3] - r[1], r[2] + r[6], r[5] + r[7], 1 - r[0] - r[4] + r[8]}};
+  int largest = 0;
+  for (int i = 1; i < 4; i++) {
+    largest = products[i][i] > products[largest][largest] ? i : largest;
+  }
+  for (int i = 0; i < 4; i++) {
+    quat[i] = (float)(products[largest][i] / (2 * sqrt(products[largest][largest])));
+  }
+}
+
 #endif  // MJCL_SPACE_H_

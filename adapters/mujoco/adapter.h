@@ -6,6 +6,7 @@
 #include "adapters/mujoco/figures/figures.h"
 #include "adapters/mujoco/model/model.h"
 #include "list.h"
+#include "space.h"
 
 #define MJCL_PI 3.14159265358979323846
 #define MJCL_RADIANS_PER_DEGREE (MJCL_PI / 180)
@@ -118,7 +119,6 @@ mjcl_status mjcl_import_geoms(mjcl_mujoco* adapter, mjcl_error* error);
 // model/cameras.c
 mjcl_mount mjcl_import_mount(int64_t mode, int64_t body, int64_t target_body,
                              const mjcl_array* const positions[3], int64_t row);
-void mjcl_quat_from_matrix(const double rows[9], float quat[4]);
 mjcl_status mjcl_import_cameras(mjcl_mujoco* adapter, mjcl_error* error);
 
 // model/lights.c

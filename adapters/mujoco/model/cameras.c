@@ -16,22 +16,6 @@ mjcl_mount mjcl_import_mount(int64_t mode, int64_t body, int64_t target_body,
   return mount;
 }
 
-// The result is not normalised. Starting from the largest component keeps all digits.
-void mjcl_quat_from_matrix(const double rows[9], float quat[4]) {
-  const double* r = rows;
-  const double products[4][4] = {{1 + r[0] + r[4] + r[8], r[7] - r[5], r[2] - r[6], r[3] - r[1]},
-                                 {r[7] - r[5], 1 + r[0] - r[4] - r[8], r[1] + r[3], r[2] + r[6]},
-                                 {r[2] - r[6], r[1] + r[3], 1 - r[0] + r[4] - r[8], r[5] + r[7]},
-                                 {r[3] - r[1], r[2] + r[6], r[5] + r[7], 1 - r[0] - r[4] + r[8]}};
-  int largest = 0;
-  for (int i = 1; i < 4; i++) {
-    largest = products[i][i] > products[largest][largest] ? i : largest;
-  }
-  for (int i = 0; i < 4; i++) {
-    quat[i] = (float)products[largest][i];
-  }
-}
-
 static void set_orthographic(mjcl_camera* camera, double height_m) {
   camera->projection = MJCL_PROJECTION_ORTHOGRAPHIC;
   camera->focal_px[0] = camera->focal_px[1] = (float)(camera->height_px / height_m);

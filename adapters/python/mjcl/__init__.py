@@ -1,6 +1,6 @@
 """Renders the cameras of many MuJoCo environments in one call, on any OpenCL device."""
 
-import importlib
+import importlib.util
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from mjcl._memory import DeviceArray, OpenCLHandles
 from mjcl._pending import Pending
 from mjcl._plugin import add_hook, plugin_path, register_plugin
 from mjcl._renderer import Renderer
+from mjcl._scene import Scene
 from mjcl._world_meshes import WorldMeshes
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ __all__ = [
     "Pending",
     "RenderWarning",
     "Renderer",
+    "Scene",
     "WorldMeshes",
     "add_hook",
     "devices",
@@ -43,7 +45,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    # Only on first use, because it imports JAX.
-    if name == "brax":
-        return importlib.import_module("mjcl.brax")
+    # Only on first use, because each imports a library that mjcl does not need.
+    if not name.startswith("_") and importlib.util.find_spec(f"mjcl.{name}"):
+        return importlib.import_module(f"mjcl.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

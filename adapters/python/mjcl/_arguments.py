@@ -79,6 +79,15 @@ def as_array(name: str, value: object) -> NDArray[Any]:
         raise ValueError(f"{name} is {describe(value)}; it must be a regular array") from error
 
 
+def numbers_of(name: str, value: object, count: int) -> list[float]:
+    """`count` finite numbers, for which one may stand."""
+    array = real_array(name, value, np.float64)
+    if array.shape not in ((), (count,)) or not np.isfinite(array).all():
+        needed = "a finite number" if count == 1 else f"one finite number or {count}"
+        raise ValueError(f"{name} is {describe(value)}; it must be {needed}")
+    return list(np.broadcast_to(array, count).tolist())
+
+
 def real_array(name: str, value: object, dtype: type[np.floating[Any]]) -> NDArray[Any]:
     """The numbers as C can read them; a copy only if they are not so already."""
     array = as_array(name, value)

@@ -1,6 +1,6 @@
 """The batch renderer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import mujoco
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from mjcl import _arguments
 from mjcl._arguments import choice, describe, flag, integer
 from mjcl._calibration import Calibration, read_calibration
-from mjcl._camera import CameraInfo, CameraLike, picture_side
+from mjcl._camera import CameraInfo, CameraLike, Fields, picture_side
 from mjcl._devices import Device, read_device
 from mjcl._frame_layout import FrameLayout, Pictures
 from mjcl._frames import OUTPUTS, Frames
@@ -22,6 +22,7 @@ from mjcl._options import Options, device_fields, sample_count
 from mjcl._owner import pickling_error
 from mjcl._pending import Pending
 from mjcl._renderer_base import RendererBase
+from mjcl._scene import Scene
 from mjcl._states import States, check_sizes, list_of_datas
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
@@ -37,7 +38,7 @@ class BatchRenderer(RendererBase):
     take turns.
 
     Args:
-        model: A mujoco.MjModel.
+        model: A mujoco.MjModel, or an mjcl.Scene.
         width, height: The size of each picture, in pixels.
         cameras: Names, ids, MjvCamera or mjcl.Camera objects. Default: all of the model's cameras,
             else its free camera.
@@ -56,9 +57,14 @@ class BatchRenderer(RendererBase):
         chunk_bytes: The device memory that one part of a batch may take. Default: likewise.
     """
 
+    def __new__(cls, model: object = None, *_: object, **__: object) -> "BatchRenderer":
+        from mjcl._scene_renderer import SceneRenderer  # late, because it derives from this class
+
+        return object.__new__(SceneRenderer if isinstance(model, Scene) else cls)
+
     def __init__(
         self,
-        model: mujoco.MjModel,
+        model: mujoco.MjModel | Scene,
         *,
         width: int = 84,
         height: int = 84,
@@ -79,7 +85,6 @@ class BatchRenderer(RendererBase):
         lanes: int | None = None,
         chunk_bytes: int | None = None,
     ) -> None:
-        self._model = unwrap_model(model)
         choice("shader", shader, ("mujoco",))
         output_names = {
             choice(f"outputs[{index}]", name, OUTPUTS): None
@@ -97,14 +102,10 @@ class BatchRenderer(RendererBase):
             "unlimited_shadows": flag("unlimited_shadows", unlimited_shadows),
             "pixel_lighting": choice("lighting", lighting, ("vertex", "pixel")) == "pixel",
         }
-        options = Options(
-            plain, device_fields(device, lanes, chunk_bytes), cameras, foreground, scene_option
-        )
-
-        self._handle = ModelHandle(ModelView(self._model), options)
-        pointer = self._handle.pointer()
-        self._device = read_device(lib.mjcl_renderer_device(lib.mjcl_mujoco_core(pointer)))
-        sizes = [(camera.height, camera.width) for camera in _read_cameras(pointer)]
+        objects = {"cameras": cameras, "foreground": foreground, "scene_option": scene_option}
+        self._open(model, plain, device_fields(device, lanes, chunk_bytes), objects)
+        self._device = read_device(lib.mjcl_renderer_device(self._handle.core()))
+        sizes = [(camera.height, camera.width) for camera in _read_cameras(self._scene())]
         self._layout = FrameLayout(sizes, list(output_names))
         self._attachment: Attachment | None = None
         self._submitted: list[Pending] = []
@@ -130,7 +131,7 @@ class BatchRenderer(RendererBase):
     def cameras(self) -> tuple[CameraInfo, ...]:
         """Each camera's size and clipping planes, as the next render will have them."""
         with self._handle.lock:
-            return _read_cameras(self._handle.refresh(reimport=True))
+            return _read_cameras(self._scene(reimport=True))
 
     def render(
         self,
@@ -245,7 +246,7 @@ class BatchRenderer(RendererBase):
             envs=envs,
         )
         with self._handle.lock:
-            meshes = make_world_meshes(self._handle.refresh(), states)
+            meshes = self._world_meshes(states)
         self._warn()
         return meshes
 
@@ -355,6 +356,24 @@ class BatchRenderer(RendererBase):
     def __reduce__(self) -> NoReturn:
         raise pickling_error("BatchRenderer")
 
+    def _open(
+        self, model: Any, plain: Fields, device: Fields, objects: Mapping[str, object]
+    ) -> None:
+        self._model = unwrap_model(model)
+        options = Options(
+            plain, device, objects["cameras"], objects["foreground"], objects["scene_option"]
+        )
+        self._handle = ModelHandle(ModelView(self._model), options)
+
+    def _scene(self, *, reimport: bool = False) -> CData:
+        return lib.mjcl_mujoco_scene(self._handle.refresh(reimport=reimport))
+
+    def _world_meshes(self, states: States) -> WorldMeshes:
+        pointer = self._handle.refresh()
+        topology = ffi.new("mjcl_topology*")
+        call(lib.mjcl_mujoco_tessellate, pointer, topology)
+        return make_world_meshes(topology, states, lib.mjcl_mujoco_world_meshes, pointer)
+
     def _states(self, method: str, **inputs: Any) -> States:
         return States(method, self._model, **inputs)
 
@@ -392,8 +411,7 @@ class BatchRenderer(RendererBase):
             call(lib.mjcl_mujoco_upload, self._handle.refresh(), asset, asset_id)
 
 
-def _read_cameras(pointer: CData) -> tuple[CameraInfo, ...]:
-    scene = lib.mjcl_mujoco_scene(pointer)
+def _read_cameras(scene: CData) -> tuple[CameraInfo, ...]:
     return tuple(
         CameraInfo(camera.width_px, camera.height_px, camera.near_m, camera.far_m)
         for camera in scene.cameras[0 : scene.camera_count]

@@ -26,7 +26,7 @@ class FrameLayout:
     def __init__(self, sizes: Sequence[tuple[int, int]], outputs: Sequence[str]) -> None:
         """`sizes` holds each camera's (height, width)."""
         self.sizes = tuple(sizes)
-        self._outputs = tuple(outputs)
+        self.outputs = tuple(outputs)
         self._is_uniform = len(set(sizes)) == 1
         self._first_pixels = [0, *itertools.accumulate(h * w for h, w in sizes)]
         self.pixel_count = self._first_pixels.pop()
@@ -60,7 +60,7 @@ class FrameLayout:
 
     def allocate(self, core: CData, count: int, readback: bool) -> Frames:
         frames = Frames()
-        for name in self._outputs:
+        for name in self.outputs:
             dtype, pixel_shape = OUTPUTS[name]
             flat = (count, self.pixel_count, *pixel_shape)
             shape = (count, len(self.sizes), *self.sizes[0], *pixel_shape)
@@ -75,17 +75,17 @@ class FrameLayout:
         if not isinstance(out, Frames):
             raise TypeError(
                 f"out is {describe(out)}; it must be an mjcl.Frames, such as an earlier result or "
-                f"mjcl.Frames({self._outputs[0]}=array)"
+                f"mjcl.Frames({self.outputs[0]}=array)"
             )
         spans = []
         for name, (dtype, pixel_shape) in OUTPUTS.items():
             pictures = getattr(out, name)
-            if name in self._outputs:
+            if name in self.outputs:
                 self._check_pictures(f"out.{name}", pictures, count, dtype, pixel_shape)
                 spans.append(self._writable_span(f"out.{name}", pictures))
             elif pictures is not None:
                 raise ValueError(
-                    f"out.{name} is given; it must be None, as the outputs are {self._outputs}"
+                    f"out.{name} is given; it must be None, as the outputs are {self.outputs}"
                 )
         if out.diverged is not None:
             _check_array("out.diverged", out.diverged, _BOOL, (count,))
@@ -102,7 +102,7 @@ class FrameLayout:
         frames._calibration = np.zeros((count, len(self.sizes)), CALIBRATION_DTYPE)
         target = ffi.new("mjcl_frames*")
         target.calibration = ffi.from_buffer("mjcl_calibration[]", frames._calibration)
-        for name in (*self._outputs, "diverged"):
+        for name in (*self.outputs, "diverged"):
             array = getattr(frames, name)
             if isinstance(array, DeviceArray):
                 setattr(target.on_device, name, ffi.cast("void*", array.int_ptr))

@@ -73,10 +73,9 @@ def _render_into(
 
 def _block_shapes(layout: FrameLayout, batch_shape: tuple[int, ...]) -> Shapes:
     """Each output as C writes it: the pixels of all cameras in a row."""
-    empty = layout.allocate(0)
     shapes = {"diverged": jax.core.ShapedArray(batch_shape, np.bool_)}
     for name, (dtype, pixel) in OUTPUTS.items():
-        if getattr(empty, name) is not None:
+        if name in layout.outputs:
             shapes[name] = jax.core.ShapedArray((*batch_shape, layout.pixel_count, *pixel), dtype)
     return shapes
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mjcl._library import CData, call, ffi, lib
+from mjcl._library import CData, call, ffi
 from mjcl._states import States
 
 
@@ -32,10 +32,8 @@ class WorldMeshes:
     diverged: NDArray[np.bool_]
 
 
-def make_world_meshes(renderer: CData, states: States) -> WorldMeshes:
-    """Hold the renderer's lock."""
-    topology = ffi.new("mjcl_topology*")
-    call(lib.mjcl_mujoco_tessellate, renderer, topology)
+def make_world_meshes(topology: CData, states: States, fill: Any, renderer: CData) -> WorldMeshes:
+    """`fill` is the C function that takes the renderer and the states. Hold the renderer's lock."""
     shape = (states.frame_count, topology.vertex_count, 3)
     meshes = WorldMeshes(
         vertices=np.empty(shape, np.float32),
@@ -52,7 +50,7 @@ def make_world_meshes(renderer: CData, states: States) -> WorldMeshes:
             "diverged": ffi.from_buffer("bool[]", meshes.diverged),
         }
         target = ffi.new("mjcl_vertices*", fields)
-        call(lib.mjcl_mujoco_world_meshes, renderer, states.pointer, target)
+        call(fill, renderer, states.pointer, target)
     return meshes
 
 

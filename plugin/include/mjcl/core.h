@@ -149,6 +149,10 @@ typedef struct mjcl_scene {
   mjcl_look look;
 } mjcl_scene;
 
+// Sets a camera's position and rotation so that it looks at `target`, with `up` upward.
+MJCL_API mjcl_status mjcl_look_at(mjcl_camera* camera, const float pos[3], const float target[3],
+                                  const float up[3], mjcl_error* error);
+
 // What differs between environments.
 typedef struct mjcl_batch {
   size_t env_count;

@@ -4,8 +4,11 @@ find_package(OpenCL 1.2 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(clblast IMPORTED_TARGET clblast>=1.5)
-if(NOT clblast_FOUND)
-  message(FATAL_ERROR "mjcl needs CLBlast (on Debian or Ubuntu: libclblast-dev).")
+pkg_check_modules(stb IMPORTED_TARGET stb)
+find_library(tinyexr_LIBRARY tinyexr)
+if(NOT clblast_FOUND OR NOT stb_FOUND OR NOT tinyexr_LIBRARY)
+  message(FATAL_ERROR "mjcl needs CLBlast, stb and TinyEXR (on Debian or Ubuntu: libclblast-dev, "
+                      "libstb-dev and libtinyexr-dev).")
 endif()
 
 file(GLOB mjcl_sources CONFIGURE_DEPENDS plugin/*.c plugin/*/*.c adapters/mujoco/*.c
@@ -32,7 +35,8 @@ target_include_directories(mjcl
   PRIVATE plugin .)
 target_compile_definitions(mjcl PRIVATE CL_TARGET_OPENCL_VERSION=120
                                         MJCL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mjcl PRIVATE OpenCL::OpenCL PkgConfig::clblast Threads::Threads m)
+target_link_libraries(mjcl PRIVATE OpenCL::OpenCL PkgConfig::clblast PkgConfig::stb
+                                   "${tinyexr_LIBRARY}" Threads::Threads m)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE)
   # A missing function should stop the build, and not whoever loads the library later.
   target_link_options(mjcl PRIVATE LINKER:--no-undefined)

@@ -1,4 +1,5 @@
 // From a batch to frames.
+#include "publish/publisher.h"
 #include "render/submission.h"
 #include "status.h"
 
@@ -112,5 +113,14 @@ mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batch, const 
   MJCL_TRY(mjcl_job_plan(renderer, batch, &pass.plan, error));
   plan_outputs(frames, &pass.plan);
   MJCL_TRY(mjcl_job_plan_parts(renderer, batch, &pass.plan, error));
-  return (frames->no_wait ? mjcl_pass_submit : mjcl_pass_run)(renderer, &pass, batch, error);
+  if (renderer->publisher &&
+      (pass.plan.recipe.features & (MJCL_FEATURE_COLOR | MJCL_FEATURE_GEOMETRY))) {
+    mjcl_publisher_begin(renderer, batch, frames);
+  }
+  const mjcl_status status =
+      (frames->no_wait ? mjcl_pass_submit : mjcl_pass_run)(renderer, &pass, batch, error);
+  if (!frames->no_wait || status != MJCL_OK) {
+    mjcl_publisher_end(renderer, status == MJCL_OK);
+  }
+  return status;
 }

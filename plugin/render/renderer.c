@@ -69,6 +69,7 @@ void mjcl_renderer_destroy(mjcl_renderer* renderer) {
   if (!renderer) {
     return;
   }
+  mjcl_unpublish(renderer);
   mjcl_submission_free(renderer->submission);
   mjcl_store_close(renderer->store);
   for (const mjcl_part* part = renderer->parts; part < renderer->parts + MJCL_PART_COUNT; part++) {
@@ -138,6 +139,7 @@ mjcl_status mjcl_renderer_set_mesh(mjcl_renderer* renderer, uint32_t id, const m
   MJCL_REQUIRE(renderer, "the renderer is NULL");
   MJCL_TRY(mjcl_startup_check_process(error));
   mjcl_submission_join(renderer->submission);
+  renderer->asset_revision++;
   return mjcl_assets_set_mesh(&renderer->assets, &renderer->device, id, mesh, error);
 }
 
@@ -146,6 +148,7 @@ mjcl_status mjcl_renderer_set_texture(mjcl_renderer* renderer, uint32_t id,
   MJCL_REQUIRE(renderer, "the renderer is NULL");
   MJCL_TRY(mjcl_startup_check_process(error));
   mjcl_submission_join(renderer->submission);
+  renderer->asset_revision++;
   return mjcl_assets_set_texture(&renderer->assets, &renderer->device, id, texture, error);
 }
 

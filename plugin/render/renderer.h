@@ -29,7 +29,9 @@ struct mjcl_renderer {
   uint32_t station_count;
   mjcl_store* store;
   struct mjcl_submission* submission;  // NULL until the first
+  struct mjcl_publisher* publisher;    // NULL unless it publishes
   mjcl_assets assets;
+  uint64_t asset_revision;  // how often a mesh or a texture has been set
   mjcl_part parts[MJCL_PART_COUNT];
   uint32_t extra_channels;  // of mjcl_frames.extra
 

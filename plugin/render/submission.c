@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "device/startup.h"
+#include "publish/publisher.h"
 #include "status.h"
 
 struct mjcl_submission {
@@ -23,6 +24,7 @@ static void* run(void* context) {
   if (s->status == MJCL_OK) {
     s->status = mjcl_pass_run(s->renderer, &s->pass, &s->batch, &s->error);
   }
+  mjcl_publisher_end(s->renderer, s->status == MJCL_OK);
   return NULL;
 }
 

@@ -20,6 +20,8 @@ typedef float16 lanef;
 typedef int16 lanei;
 #define as_lanef as_float16
 #define as_lanei as_int16
+typedef uint16 laneu;
+#define as_laneu as_uint16
 
 // A large step, which hands on its results in memory. Inlined into the loops around them, such
 // steps have their work hoisted to where most packets do not need it, and spend as long again on
@@ -130,6 +132,8 @@ typedef float lanef;
 typedef int lanei;
 #define as_lanef as_float
 #define as_lanei as_int
+typedef uint laneu;
+#define as_laneu as_uint
 
 #define STAGE static
 

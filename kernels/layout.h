@@ -192,6 +192,7 @@ typedef struct mjcl_row_place {
 // Starts the input buffer. Fields named *_at count bytes.
 typedef struct mjcl_job {
   uint32_t env_count;
+  uint32_t first_env;      // in the batch
   uint32_t envs_per_item;  // that one work item draws its tile of
   uint32_t body_count;
   uint32_t geom_count;

@@ -18,7 +18,7 @@ static void place_mirror(const world* w, uint camera) {
     global const mjcl_geom* geom = geom_of(w, id);
     const bool is_plane = geom->shape == MJCL_SHAPE_PLANE;
     if (!(is_plane || geom->shape == MJCL_SHAPE_BOX) || geom->material.reflectance <= 0.0f ||
-        geom->material.rgba[3] < MJCL_OPAQUE_ALPHA) {
+        geom->material.rgba[3] < MJCL_OPAQUE_ALPHA || find_filling(w, geom) >= 0) {
       continue;
     }
     float3 normal;

@@ -45,7 +45,7 @@ static void place_geom(const world* w, uint id) {
 
   pose frame = geom_pose(w, geom);
   float3 size = half_sizes(geom);
-  uint flags = geom->flags;
+  uint flags = geom->flags | (USES(SDF) ? mark_instance(w, id) : 0);
   if (geom->material.rgba[3] < MJCL_OPAQUE_ALPHA) {
     flags |= MJCL_INSTANCE_SEE_THROUGH;
   }

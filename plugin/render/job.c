@@ -239,6 +239,7 @@ mjcl_status mjcl_job_stage(mjcl_station* station, const mjcl_plan* plan, const m
   const size_t pos_floats = 3 * (size_t)job.body_count, quat_floats = 4 * (size_t)job.body_count;
   size_t end = plan->shared_bytes;
   job.env_count = (uint32_t)count;
+  job.first_env = (uint32_t)first;
   job.envs_per_item = plan->copies_nothing ? 1 : envs_per_item(&station->device->choice.info, &job);
   job.body_pos_at = reserve(&end, count * pos_floats, sizeof(float));
   job.body_quat_at = reserve(&end, count * quat_floats, sizeof(float));

@@ -21,8 +21,8 @@ from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
 from mjcl._owner import pickling_error
 from mjcl._pending import Pending
-from mjcl._renderer_base import RendererBase
 from mjcl._scene import Scene
+from mjcl._sdf import DistanceFields
 from mjcl._states import States, check_sizes, list_of_datas
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer(RendererBase):
+class BatchRenderer(DistanceFields):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,

@@ -5,6 +5,7 @@
 #include <mjcl/core.h>
 #include <mjcl/memory.h>
 #include <mjcl/publish.h>
+#include <mjcl/sdf.h>
 #include <mjcl/watch.h>
 
 #endif  // MJCL_MJCL_H_

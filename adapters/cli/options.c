@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include <mjcl/mjcl.h>
+#include <mjcl/video.h>
 
 #include "report.h"
 
@@ -31,7 +32,7 @@ static const struct {
   size_t offset;
 } known_options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", "-o OUT.png",
-                       "a tile for each environment; or OUT.obj, the first one's meshes",
+                       "a tile for each environment; OUT.mp4, a video; OUT.obj, the first's meshes",
                        INTO(VALUE_OUTPUT, output_path)},
     [OPTION_ENVS] = {"envs", "--envs N", "how many environments",
                      INTO(VALUE_POSITIVE_COUNT, env_count)},
@@ -41,6 +42,10 @@ static const struct {
                        INTO(VALUE_TEXT, camera)},
     [OPTION_STEPS] = {"steps", "--steps K", "physics steps, each followed by a render",
                       INTO(VALUE_COUNT, step_count)},
+    [OPTION_EVERY] = {"every", "--every K", "a video shows every Kth step (default: 1)",
+                      INTO(VALUE_POSITIVE_COUNT, steps_per_frame)},
+    [OPTION_FPS] = {"fps", "--fps F", "a video's frames per second (default: 30)",
+                    INTO(VALUE_AMOUNT, frames_per_s)},
     [OPTION_ATTACH] = {"attach", "--attach NAME", "show the frames of a running program",
                        INTO(VALUE_TEXT, attach_name)},
     [OPTION_DEVICE] = {"device", "--device D", "auto, cpu, gpu, an index or a part of a name",
@@ -93,7 +98,9 @@ static bool parse_output(const char* text, cli_options* options) {
   options->output_path = text;
   options->output_is_obj = extension && strcasecmp(extension, ".obj") == 0;
   return options->output_is_obj || (extension && strcasecmp(extension, ".png") == 0) ||
-         report_error("-o is '%s'; it must end in .png or .obj", text);
+         mjcl_video_has_ending(text) ||
+         report_error("-o is '%s'; it must end in .png or .obj, or in .mp4, .webm, .gif or .mkv",
+                      text);
 }
 
 static bool parse_value(cli_option option, const char* text, cli_options* options) {

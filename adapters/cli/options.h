@@ -12,6 +12,8 @@ typedef enum cli_option {
   OPTION_SIZE,
   OPTION_CAMERA,
   OPTION_STEPS,
+  OPTION_EVERY,
+  OPTION_FPS,
   OPTION_ATTACH,
   OPTION_DEVICE,
   OPTION_COUNT
@@ -34,6 +36,8 @@ typedef struct cli_options {
   const char* device;
   uint32_t env_count;
   uint32_t step_count;
+  uint32_t steps_per_frame;  // of a video; 0 if not given, as the next is
+  double frames_per_s;
   uint32_t width_px;
   uint32_t height_px;
 } cli_options;

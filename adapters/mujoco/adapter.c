@@ -11,6 +11,7 @@
 static mjcl_status open_adapter(mjcl_mujoco* adapter, const mjcl_model_view* view,
                                 const mjcl_mujoco_desc* desc, mjcl_error* error) {
   MJCL_TRY(mjcl_model_bind(&adapter->model, view, error));
+  adapter->fields.model = adapter->model;
   MJCL_TRY(mjcl_options_resolve(&adapter->options, &adapter->model, desc, error));
   MJCL_TRY(mjcl_renderer_create(&desc->device, &adapter->core, error));
   return mjcl_import_scene(adapter, error);
@@ -40,8 +41,9 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
   }
   mjcl_renderer_destroy(renderer->core);
   mjcl_options_free(&renderer->options);
-  for (size_t i = 0; i < renderer->scratch_datas.count; i++) {
-    renderer->model.engine.mj_deleteData(renderer->scratch_datas.items[i]);
+  for (size_t i = 0; i < renderer->posers.count; i++) {
+    renderer->model.engine.mj_deleteData(renderer->posers.items[i].data);
+    mjcl_skeleton_free(&renderer->posers.items[i].skeleton);
   }
   for (int kind = 0; kind < MJCL_MESH_KINDS; kind++) {
     free(renderer->mesh_ids[kind].items);
@@ -56,7 +58,10 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
   free(renderer->poses.items);
   free(renderer->figure_geoms.items);
   free(renderer->figure_geom_counts.items);
-  free(renderer->scratch_datas.items);
+  free(renderer->times.items);
+  free(renderer->rows.items);
+  free(renderer->posers.items);
+  mjcl_fields_free(&renderer->fields);
   free(renderer->figure_slots.items);
   free(renderer->spread_geoms.items);
   free(renderer->warnings.items);
@@ -66,6 +71,7 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
 mjcl_status mjcl_mujoco_configure(mjcl_mujoco* renderer, const mjcl_mujoco_desc* desc,
                                   mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
+  mjcl_forget_tables(&renderer->fields);
   mjcl_options old = renderer->options;
   mjcl_status status = mjcl_options_resolve(&renderer->options, &renderer->model,
                                             desc ? desc : &(mjcl_mujoco_desc){0}, error);

@@ -3,6 +3,7 @@
 #define MJCL_MUJOCO_ADAPTER_H_
 
 #include "adapters/mujoco/deformable/deformable.h"
+#include "adapters/mujoco/fields/fields.h"
 #include "adapters/mujoco/figures/figures.h"
 #include "adapters/mujoco/model/model.h"
 #include "list.h"
@@ -10,6 +11,8 @@
 
 #define MJCL_PI 3.14159265358979323846
 #define MJCL_RADIANS_PER_DEGREE (MJCL_PI / 180)
+// What MuJoCo lights a scene with that has no light at all.
+#define MJCL_AMBIENT_WITHOUT_LIGHTS 0.3f
 
 // mjcl_mujoco_desc with its defaults filled in, its names resolved and its arrays copied.
 typedef struct mjcl_options {
@@ -31,6 +34,12 @@ typedef struct mjcl_warning {
   char text[320];
 } mjcl_warning;
 
+// What a thread needs to run MuJoCo's kinematics.
+typedef struct mjcl_poser {
+  void* data;  // an mjData
+  mjcl_skeleton skeleton;
+} mjcl_poser;
+
 struct mjcl_mujoco {
   mjcl_model model;
   mjcl_options options;
@@ -40,6 +49,7 @@ struct mjcl_mujoco {
   MJCL_LIST(uint32_t) mesh_ids[MJCL_MESH_KINDS];  // the core's id + 1; 0: not set yet
   uint32_t mesh_count;
   MJCL_LIST(bool) has_texture;
+  bool has_white_texture;
   mjcl_deformables deformables;
 
   // Imported again at each render.
@@ -50,10 +60,14 @@ struct mjcl_mujoco {
   mjcl_figures figures;
   mjcl_scene scene;
 
+  mjcl_fields fields;
+
   MJCL_LIST(float) poses;             // of the environments being rendered
   MJCL_LIST(mjcl_geom) figure_geoms;  // likewise
   MJCL_LIST(size_t) figure_geom_counts;
-  MJCL_LIST(void*) scratch_datas;  // an mjData for each thread that has done kinematics
+  MJCL_LIST(float) times;
+  MJCL_LIST(uint32_t) rows;
+  MJCL_LIST(mjcl_poser) posers;  // one for each thread that has done kinematics
 
   MJCL_LIST(mjcl_geom) figure_slots;  // the extra geoms of the last topology
   MJCL_LIST(mjcl_geom) spread_geoms;  // figure_geoms, each in its slot
@@ -76,12 +90,14 @@ mjcl_status mjcl_import_mesh(mjcl_mujoco* adapter, mjcl_mesh_kind kind, int64_t 
                              uint32_t* core_id_out, mjcl_error* error);
 mjcl_status mjcl_import_texture(mjcl_mujoco* adapter, int64_t id, bool again, bool* is_cube_out,
                                 mjcl_error* error);
+mjcl_status mjcl_set_hfield(mjcl_mujoco* adapter, int64_t id, uint32_t core_id, mjcl_error* error);
 
 // model/material.c
 typedef struct mjcl_texture_use {
   int64_t texture;  // -1: none
   float repeat[2];
   bool is_uniform;
+  uint32_t normal_map;  // a texture + 1; 0: none
 } mjcl_texture_use;
 
 // Sets the colour and terms of *material, and returns its texture.
@@ -127,11 +143,20 @@ mjcl_status mjcl_import_lights(mjcl_mujoco* adapter, mjcl_error* error);
 void mjcl_import_shadow(const mjcl_mujoco* adapter, bool casts_shadow, mjcl_light* light);
 
 // model/scene.c
+mjcl_status mjcl_import_bodies(mjcl_mujoco* adapter, mjcl_error* error);
+// All geoms and figures.
+mjcl_status mjcl_import_objects(mjcl_mujoco* adapter, mjcl_error* error);
 mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* error);
 // Reads the whole model again and sets the scene on the core.
 mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error);
 
-// states.c. `batch` is the environments from `first` on, among those that are selected.
+// posing.c. The poses and figures of `count` environments, from `first` on among those that
+// are selected. The batch points into the adapter.
+mjcl_status mjcl_pose_states(mjcl_mujoco* adapter, const mjcl_mujoco_states* states, size_t first,
+                             size_t count, mjcl_batch* batch_out, mjcl_error* error);
+
+// states.c. `batch` is the environments from `first` on, among those that are selected, with all
+// that they have of their own.
 typedef mjcl_status mjcl_part_taker(mjcl_mujoco* adapter, const mjcl_batch* batch, size_t first,
                                     const void* target, mjcl_error* error);
 // Imports the scene, and hands the states on part by part.

@@ -17,6 +17,25 @@ static inline mjcl_quat mjcl_quat_at(const mjcl_array* array, int64_t row) {
   return (mjcl_quat){q[0], {q[1], q[2], q[3]}};
 }
 
+static inline mjcl_pose mjcl_pose_at(const mjcl_array* pos, const mjcl_array* quat, int64_t row) {
+  return (mjcl_pose){mjcl_vec_at(pos, row), mjcl_quat_at(quat, row)};
+}
+
+static inline void mjcl_put_vec(mjcl_vec a, double out[3]) {
+  out[0] = a.x;
+  out[1] = a.y;
+  out[2] = a.z;
+}
+
+// `inner` is given in the frame of `outer`.
+static inline mjcl_pose mjcl_nested_pose(mjcl_pose outer, mjcl_pose inner) {
+  const mjcl_quat a = outer.quat, b = inner.quat;
+  const mjcl_vec axis =
+      mjcl_along(mjcl_along(mjcl_cross(a.axis, b.axis), b.axis, a.w), a.axis, b.w);
+  return (mjcl_pose){mjcl_pose_point(outer, inner.pos),
+                     {a.w * b.w - mjcl_dot(a.axis, b.axis), axis}};
+}
+
 // An array of an mjData, or one made here, to be read like those of the model.
 #define MJCL_REALS(items, item_count) \
   ((mjcl_array){                      \
@@ -28,7 +47,7 @@ typedef struct mjcl_poses {
 } mjcl_poses;
 
 static inline mjcl_pose mjcl_body_pose(const mjcl_poses* poses, int64_t body) {
-  return (mjcl_pose){mjcl_vec_at(&poses->pos, body), mjcl_quat_at(&poses->quat, body)};
+  return mjcl_pose_at(&poses->pos, &poses->quat, body);
 }
 
 #endif  // MJCL_MUJOCO_VECTOR_H_

@@ -68,8 +68,7 @@ static uint32_t* add_hfield_faces(uint32_t* faces, uint32_t rows, uint32_t colum
   return add_quad(faces, below, below + last_row, 2 * below - 1, below + columns - 1);
 }
 
-static mjcl_status set_hfield(mjcl_mujoco* adapter, int64_t id, uint32_t core_id,
-                              mjcl_error* error) {
+mjcl_status mjcl_set_hfield(mjcl_mujoco* adapter, int64_t id, uint32_t core_id, mjcl_error* error) {
   const mjcl_model* m = &adapter->model;
   const int64_t rows = mjcl_int(&m->hfield_nrow, id), columns = mjcl_int(&m->hfield_ncol, id);
   const size_t count = (size_t)(rows * columns),
@@ -118,7 +117,7 @@ mjcl_status mjcl_import_mesh(mjcl_mujoco* adapter, mjcl_mesh_kind kind, int64_t 
   uint32_t* known = &adapter->mesh_ids[kind].items[id];
   *core_id_out = *known ? *known - 1 : adapter->mesh_count;
   if (again || !*known) {
-    MJCL_TRY(is_hfield ? set_hfield(adapter, id, *core_id_out, error)
+    MJCL_TRY(is_hfield ? mjcl_set_hfield(adapter, id, *core_id_out, error)
                        : set_model_mesh(adapter, id, kind == MJCL_MESH_HULL, *core_id_out, error));
     *known = *known ? *known : ++adapter->mesh_count;
   }
@@ -169,6 +168,10 @@ mjcl_status mjcl_import_texture(mjcl_mujoco* adapter, int64_t id, bool again, bo
 mjcl_status mjcl_mujoco_upload(mjcl_mujoco* renderer, mjcl_asset asset, int32_t id,
                                mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
+  if (asset != MJCL_ASSET_TEXTURE) {
+    mjcl_forget_tables(&renderer->fields);
+    renderer->fields.mesh_sizes.count = 0;
+  }
   uint32_t core_id;
   bool is_cube;
   switch (asset) {

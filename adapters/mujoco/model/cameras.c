@@ -41,8 +41,7 @@ static mjcl_status import_model_camera(const mjcl_model* m, int64_t id, mjcl_cam
     mjcl_floats(&m->cam_quat, id, 4, camera->quat);
   }
 
-  camera->projection =
-      (uint32_t)mjcl_int(m->cam_projection.count ? &m->cam_projection : &m->cam_orthographic, id);
+  camera->projection = mjcl_camera_projection(m, id);
   mjcl_floats(&m->cam_distortion, id, 8, camera->distortion);
   if (camera->projection == MJCL_PROJECTION_ORTHOGRAPHIC) {
     set_orthographic(camera, mjcl_real(&m->cam_fovy, id));

@@ -40,8 +40,7 @@ mjcl_status mjcl_import_shape(mjcl_mujoco* adapter, const mjcl_shape_source* sou
   if (geom->shape == MJCL_SHAPE_PLANE) {
     set_plane_cells(adapter, source->size, use, geom);
   } else if (source->type == MJ_HFIELD) {
-    MJCL_TRY(
-        mjcl_import_mesh(adapter, MJCL_MESH_HFIELD, source->data_id, false, &geom->mesh, error));
+    MJCL_TRY(mjcl_import_terrain(adapter, source->data_id, &geom->mesh, error));
   } else if (geom->shape == MJCL_SHAPE_MESH) {
     const bool is_hull = source->shows_hull && mjcl_int(&m->mesh_graphadr, source->data_id) >= 0;
     MJCL_TRY(mjcl_import_mesh(adapter, is_hull ? MJCL_MESH_HULL : MJCL_MESH_PLAIN, source->data_id,
@@ -111,7 +110,9 @@ static mjcl_status import_object(mjcl_mujoco* adapter, const family* f, int64_t 
   const int64_t body = mjcl_int(f->body, id);
   const bool is_static = mjcl_int(&m->body_weldid, body) == 0 &&
                          mjcl_int(&m->body_mocapid, mjcl_int(&m->body_rootid, body)) < 0;
+  const bool is_geom = f->object_type == MJ_OBJECT_GEOM;
   if (!mjcl_is_group_shown(f->groups, mjcl_int(f->group, id)) ||
+      (is_geom && m->geom_visible.count > 0 && !mjcl_int(&m->geom_visible, id)) ||
       (is_static && !(show & MJCL_SHOW_STATIC))) {
     return MJCL_OK;
   }
@@ -130,12 +131,17 @@ static mjcl_status import_object(mjcl_mujoco* adapter, const family* f, int64_t 
   }
   mjcl_floats(f->pos, id, 3, geom.pos);
   mjcl_floats(f->quat, id, 4, geom.quat);
-  if (f->object_type == MJ_OBJECT_GEOM && m->geom_castshadow.count > 0 &&
-      !mjcl_int(&m->geom_castshadow, id)) {
+  if (is_geom && m->geom_castshadow.count > 0 && !mjcl_int(&m->geom_castshadow, id)) {
     geom.flags |= MJCL_GEOM_NO_SHADOW;
   }
   geom.flags |= mjcl_foreground_flag(adapter, f->body, id, 1);
-  const mjcl_shape_source source = read_shape(adapter, f, id);
+  mjcl_shape_source source = read_shape(adapter, f, id);
+  if (is_geom && m->geom_scale.count > 0 && (source.type == MJ_HFIELD || source.type >= MJ_MESH)) {
+    mjcl_floats(&m->geom_scale, id, 3, geom.size);
+    for (int axis = 0; axis < 3; axis++) {
+      source.size[axis] *= geom.size[axis];
+    }
+  }
   MJCL_TRY(mjcl_import_shape(adapter, &source, use, &geom, error));
   return mjcl_append_geom(adapter, &geom, error);
 }

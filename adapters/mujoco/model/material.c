@@ -4,7 +4,7 @@
 #include "adapters/mujoco/adapter.h"
 #include "status.h"
 
-enum { TEXTURE_ROLES = 10, ROLE_RGB = 1 };
+enum { TEXTURE_ROLES = 10, ROLE_RGB = 1, ROLE_NORMAL = 5 };
 
 bool mjcl_is_default_rgba(const float rgba[4]) {
   return rgba[0] == 0.5f && rgba[1] == 0.5f && rgba[2] == 0.5f && rgba[3] == 1.0f;
@@ -27,12 +27,19 @@ mjcl_texture_use mjcl_import_material(const mjcl_mujoco* adapter, int64_t materi
   material->specular = mjcl_float(&m->mat_specular, material_id);
   material->shininess = mjcl_float(&m->mat_shininess, material_id);
   material->reflectance = mjcl_float(&m->mat_reflectance, material_id);
+  material->metallic = mjcl_float(&m->mat_metallic, material_id);
+  material->roughness = mjcl_float(&m->mat_roughness, material_id);
+  material->id = (uint32_t)material_id + 1;
   const bool shows_textures = adapter->options.shown.show & MJCL_SHOW_TEXTURE;
   mjcl_texture_use use = {
       .texture =
           shows_textures ? mjcl_int(&m->mat_texid, material_id * TEXTURE_ROLES + ROLE_RGB) : -1,
       .is_uniform = mjcl_int(&m->mat_texuniform, material_id)};
   mjcl_floats(&m->mat_texrepeat, material_id, 2, use.repeat);
+  const int64_t normals = mjcl_int(&m->mat_texid, material_id * TEXTURE_ROLES + ROLE_NORMAL);
+  if (shows_textures && normals >= 0 && mjcl_int(&m->tex_type, normals) == MJ_TEXTURE_2D) {
+    use.normal_map = (uint32_t)normals + 1;
+  }
   return use;
 }
 
@@ -48,15 +55,34 @@ mjcl_texture_use mjcl_import_moving_material(const mjcl_mujoco* adapter, int64_t
   return use;
 }
 
+// Only a texture gives a geom a mapping, so a normal map that has none beside it gets a white one.
+static mjcl_status import_textures(mjcl_mujoco* adapter, mjcl_texture_use use, bool* is_cube_out,
+                                   mjcl_material* material, mjcl_error* error) {
+  material->normal_map = use.normal_map;
+  if (use.normal_map) {
+    MJCL_TRY(mjcl_import_texture(adapter, use.normal_map - 1, false, is_cube_out, error));
+  }
+  if (use.texture >= 0) {
+    material->texture = (uint32_t)use.texture;
+    return mjcl_import_texture(adapter, use.texture, false, is_cube_out, error);
+  }
+  material->texture = (uint32_t)adapter->model.tex_type.count;
+  if (!adapter->has_white_texture) {
+    const mjcl_texture white = {&(uint8_t){255}, .width = 1, .height = 1, .channels = 1};
+    MJCL_TRY(mjcl_renderer_set_texture(adapter->core, material->texture, &white, error));
+    adapter->has_white_texture = true;
+  }
+  return MJCL_OK;
+}
+
 mjcl_status mjcl_import_mapping(mjcl_mujoco* adapter, mjcl_texture_use use, const float size[3],
                                 bool has_texcoords, mjcl_geom* geom, mjcl_error* error) {
-  if (use.texture < 0) {
+  if (use.texture < 0 && !use.normal_map) {
     return MJCL_OK;
   }
   mjcl_material* material = &geom->material;
-  bool is_cube;
-  MJCL_TRY(mjcl_import_texture(adapter, use.texture, false, &is_cube, error));
-  material->texture = (uint32_t)use.texture;
+  bool is_cube = false;
+  MJCL_TRY(import_textures(adapter, use, &is_cube, material, error));
   const bool is_plane = geom->shape == MJCL_SHAPE_PLANE, is_mesh = geom->shape == MJCL_SHAPE_MESH;
 
   if (is_cube) {

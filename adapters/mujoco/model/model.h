@@ -5,15 +5,19 @@
 #include <mjcl/mujoco_view.h>
 
 // Every array that is read. NEED: all releases have it. MAYBE: it is empty in those that do not.
-// MEMBER: as NEED, for a member of one of mjModel's structs.
+// MEMBER: as NEED, for a member of one of mjModel's structs. geom_scale and geom_visible are mjcl's
+// own, and only an environment's fields fill them.
 // clang-format off
 #define MJCL_MODEL_ARRAYS(NEED, MAYBE, MEMBER)                                                     \
   NEED(qpos0) NEED(names) NEED(name_bodyadr) NEED(name_camadr)                                     \
+  NEED(name_geomadr) NEED(name_siteadr) NEED(name_flexadr) NEED(name_skinadr)                      \
+  NEED(name_tendonadr) NEED(name_actuatoradr)                                                      \
   NEED(body_parentid) NEED(body_rootid) NEED(body_weldid) NEED(body_mocapid) NEED(body_jntnum)     \
-  NEED(body_pos) NEED(body_quat) NEED(body_ipos) NEED(body_mass)                                   \
+  NEED(body_pos) NEED(body_quat) NEED(body_ipos) NEED(body_mass) NEED(jnt_pos) NEED(jnt_axis)      \
   NEED(geom_type) NEED(geom_bodyid) NEED(geom_dataid) NEED(geom_matid) NEED(geom_group)            \
   NEED(geom_size) NEED(geom_pos) NEED(geom_quat) NEED(geom_rgba) NEED(geom_contype)                \
-  NEED(geom_conaffinity) MAYBE(geom_castshadow)                                                    \
+  NEED(geom_conaffinity) MAYBE(geom_castshadow) NEED(geom_sameframe) NEED(site_sameframe)          \
+  MAYBE(geom_scale) MAYBE(geom_visible)                                                            \
   NEED(site_type) NEED(site_bodyid) MAYBE(site_dataid) NEED(site_matid) NEED(site_group)           \
   NEED(site_size) NEED(site_pos) NEED(site_quat) NEED(site_rgba)                                   \
   NEED(cam_mode) NEED(cam_bodyid) NEED(cam_targetbodyid) NEED(cam_pos) NEED(cam_quat)              \
@@ -27,12 +31,12 @@
   NEED(mesh_vertadr) NEED(mesh_vertnum) NEED(mesh_faceadr) NEED(mesh_facenum) NEED(mesh_normaladr) \
   NEED(mesh_normalnum) NEED(mesh_texcoordadr) NEED(mesh_texcoordnum) NEED(mesh_graphadr)           \
   NEED(mesh_vert) NEED(mesh_normal) NEED(mesh_texcoord) NEED(mesh_face) NEED(mesh_facenormal)      \
-  NEED(mesh_facetexcoord) NEED(mesh_graph)                                                         \
+  NEED(mesh_facetexcoord) NEED(mesh_graph) NEED(mesh_pos) NEED(mesh_quat)                          \
   NEED(hfield_size) NEED(hfield_nrow) NEED(hfield_ncol) NEED(hfield_adr) NEED(hfield_data)         \
   NEED(tex_type) MAYBE(tex_colorspace) NEED(tex_height) NEED(tex_width) NEED(tex_nchannel)         \
   NEED(tex_adr) NEED(tex_data)                                                                     \
   NEED(mat_texid) NEED(mat_texuniform) NEED(mat_texrepeat) NEED(mat_emission) NEED(mat_specular)   \
-  NEED(mat_shininess) NEED(mat_reflectance) NEED(mat_rgba)                                         \
+  NEED(mat_shininess) NEED(mat_reflectance) NEED(mat_rgba) NEED(mat_metallic) NEED(mat_roughness)  \
   NEED(skin_faceadr) NEED(skin_face) NEED(skin_texcoordadr) NEED(skin_texcoord)                    \
   MEMBER(numslices, "vis.quality.numslices") MEMBER(numstacks, "vis.quality.numstacks")            \
   MEMBER(linewidth, "vis.global.linewidth")                                                        \
@@ -84,6 +88,13 @@ typedef struct mjcl_model {
 #undef MEMBER_FIELD
 } mjcl_model;
 
+enum { MJCL_MODEL_ARRAY_COUNT = (sizeof(mjcl_model) - sizeof(mjcl_engine)) / sizeof(mjcl_array) };
+
+// In the order of mjcl_mujoco_array_names.
+static inline const mjcl_array* mjcl_model_array(const mjcl_model* model, size_t index) {
+  return (const mjcl_array*)((const char*)model + sizeof(mjcl_engine)) + index;
+}
+
 mjcl_status mjcl_model_bind(mjcl_model* model, const mjcl_model_view* view, mjcl_error* error);
 
 // The releases that changed a picture, as mj_version() numbers them.
@@ -118,7 +129,7 @@ enum {
   MJ_OBJECT_ACTUATOR = 19,
 };
 enum { MJ_WRAP_JOINT = 1, MJ_WRAP_PULLEY, MJ_WRAP_SITE, MJ_WRAP_SPOOL = 6 };
-enum { MJ_LIGHT_SPOT, MJ_LIGHT_DIRECTIONAL, MJ_LIGHT_POINT };
+enum { MJ_LIGHT_SPOT, MJ_LIGHT_DIRECTIONAL, MJ_LIGHT_POINT, MJ_LIGHT_IMAGE };
 enum { MJ_TEXTURE_2D, MJ_TEXTURE_CUBE, MJ_TEXTURE_SKYBOX };
 
 // Of an mjvGeom that was given no size. It scales a uniform texture on a skin or a flex.
@@ -170,6 +181,12 @@ mjcl_status mjcl_model_find(const mjcl_model* model, const mjcl_array* addresses
 // If a number of a geom, site, material, light or camera is not finite, has `error` name it. The
 // core refuses such a scene too, but does not know MuJoCo's names and ids.
 void mjcl_model_name_bad_number(const mjcl_model* model, mjcl_error* error);
+
+// An mjcl_projection.
+static inline uint32_t mjcl_camera_projection(const mjcl_model* m, int64_t id) {
+  return (uint32_t)mjcl_int(m->cam_projection.count ? &m->cam_projection : &m->cam_orthographic,
+                            id);
+}
 
 // An array of an mjData, by its entry in mjcl_data_offsets.
 #define MJCL_DATA(model, data, field) \

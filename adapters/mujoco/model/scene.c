@@ -2,11 +2,9 @@
 #include "adapters/mujoco/adapter.h"
 #include "status.h"
 
-// What MuJoCo lights a scene with that has no light at all.
-#define AMBIENT_WITHOUT_LIGHTS 0.3f
 #define SKY_RANGE 0.7f
 
-static mjcl_status import_bodies(mjcl_mujoco* adapter, mjcl_error* error) {
+mjcl_status mjcl_import_bodies(mjcl_mujoco* adapter, mjcl_error* error) {
   const mjcl_model* m = &adapter->model;
   const size_t count = m->body_parentid.count;
   adapter->bodies.count = 0;
@@ -39,7 +37,7 @@ mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* 
   const mjcl_mujoco_desc* desc = &adapter->options.desc;
   const float extent = mjcl_float(&m->extent, 0);
   *look = (mjcl_look){.samples = desc->samples ? desc->samples : model_samples(m),
-                      .ambient = adapter->lights.count == 0 ? AMBIENT_WITHOUT_LIGHTS : 0,
+                      .ambient = adapter->lights.count == 0 ? MJCL_AMBIENT_WITHOUT_LIGHTS : 0,
                       .sky_range = SKY_RANGE,
                       .haze_ratio = desc->disable_haze ? 0 : mjcl_float(&m->map_haze, 0),
                       .fog_start_m = extent * mjcl_float(&m->map_fogstart, 0),
@@ -80,12 +78,11 @@ static mjcl_status warn_of_plugins(mjcl_mujoco* adapter, mjcl_error* error) {
 }
 
 // In MuJoCo's order, which decides what shows at equal depth.
-static mjcl_status import_objects(mjcl_mujoco* adapter, mjcl_error* error) {
+mjcl_status mjcl_import_objects(mjcl_mujoco* adapter, mjcl_error* error) {
   adapter->geoms.count = 0;
   adapter->figures.all.count = 0;
   adapter->figures.most_geoms = 0;
   adapter->figures.wrapping_tendon = -1;
-  MJCL_TRY(warn_of_plugins(adapter, error));
   MJCL_TRY(mjcl_import_flexes(adapter, error));
   MJCL_TRY(mjcl_import_skins(adapter, error));
   MJCL_TRY(mjcl_import_geoms(adapter, error));
@@ -97,9 +94,11 @@ mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error) {
   mjcl_scene* scene = &adapter->scene;
   *scene = (mjcl_scene){0};
   MJCL_TRY(mjcl_import_cameras(adapter, error));
-  MJCL_TRY(import_bodies(adapter, error));
-  MJCL_TRY(import_objects(adapter, error));
+  MJCL_TRY(mjcl_import_bodies(adapter, error));
+  MJCL_TRY(warn_of_plugins(adapter, error));
+  MJCL_TRY(mjcl_import_objects(adapter, error));
   MJCL_TRY(mjcl_import_lights(adapter, error));
+  MJCL_TRY(mjcl_match_tables(adapter, error));
   MJCL_TRY(mjcl_import_look(adapter, &scene->look, error));
   scene->body_count = (uint32_t)adapter->bodies.count;
   scene->bodies = adapter->bodies.items;

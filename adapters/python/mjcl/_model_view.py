@@ -1,7 +1,10 @@
 """Shows an MjModel to C as named arrays, so that nothing depends on one release's structs."""
 
 import keyword
+import math
+import operator
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import mujoco
@@ -35,14 +38,34 @@ def object_id(model: mujoco.MjModel, kind: str, value: object) -> int:
     return found
 
 
-def _array_names() -> Iterator[CData]:
-    names = lib.mjcl_mujoco_array_names()
+def name_list(names: CData) -> Iterator[CData]:
+    """The strings of a list that ends with NULL."""
     while names[0]:
         yield names[0]
         names += 1
 
 
-def _locate(model: mujoco.MjModel, path: str) -> tuple[Any, str]:
+def c_array(name: CData, array: NDArray[Any]) -> dict[str, Any]:
+    """An mjcl_array. Keep both arguments alive."""
+    return {
+        "name": name,
+        "data": ffi.cast("void*", array.ctypes.data),
+        "count": array.size,
+        "element_bytes": array.itemsize,
+        "is_real": array.dtype.kind == "f",
+    }
+
+
+@cache
+def _time_offset() -> int:
+    """Finds where mjData keeps its time, by looking for a value that nothing else there has."""
+    data = mujoco.MjData(mujoco.MjModel.from_xml_string("<mujoco/>"))
+    data.time = math.pi
+    words = ffi.cast(f"double(*)[{1 << 20}]", data._address)[0]
+    return operator.indexOf(words, data.time) * int(ffi.sizeof("double"))
+
+
+def locate_field(model: mujoco.MjModel, path: str) -> tuple[Any, str]:
     """The object that holds a field such as "vis.global.fovy", and the field's Python name."""
     *parents, attribute = (f"{p}_" if keyword.iskeyword(p) else p for p in path.split("."))
     owner = model
@@ -54,40 +77,37 @@ def _locate(model: mujoco.MjModel, path: str) -> tuple[Any, str]:
 class ModelView:
     """An mjcl_model_view, with everything that it points to."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, model: mujoco.MjModel, engine: CData = None) -> None:
+        """`engine` is that of another view. It saves time, for a view that is only read."""
         self.model = model
-        self._arrays: list[NDArray[Any]] = []
+        self.arrays: dict[str, NDArray[Any]] = {}
         # Python gives no address for a scalar, so C reads a copy: (copy, owner, attribute).
-        self._editable_scalars: list[tuple[memoryview, Any, str]] = []
+        self.scalars: dict[str, tuple[memoryview, Any, str]] = {}
 
         entries = []
-        for name in _array_names():
+        for name in name_list(lib.mjcl_mujoco_array_names()):
             array = self._read(text(name))
             if array is not None:
-                self._arrays.append(array)
-                entries.append(
-                    {
-                        "name": name,
-                        "data": ffi.cast("void*", array.ctypes.data),
-                        "count": array.size,
-                        "element_bytes": array.itemsize,
-                        "is_real": array.dtype.kind == "f",
-                    }
-                )
+                self.arrays[text(name)] = array
+                entries.append(c_array(name, array))
         self._entries = ffi.new("mjcl_array[]", entries)
         self.pointer = ffi.new(
             "mjcl_model_view*", {"arrays": self._entries, "array_count": len(entries)}
         )
-        fill_engine(self.pointer.engine, model)
+        if engine is None:
+            fill_engine(self.pointer.engine, model)
+            self.pointer.engine.time_offset = _time_offset()
+        else:
+            self.pointer.engine = engine
 
     def refresh(self) -> None:
         """Takes up edits to scalars such as vis.map.znear. C sees the arrays' edits by itself."""
-        for copy, owner, attribute in self._editable_scalars:
+        for copy, owner, attribute in self.scalars.values():
             copy[0] = getattr(owner, attribute)
 
     def _read(self, path: str) -> NDArray[Any] | None:
         """A field's elements, or None if this release has no such field."""
-        owner, attribute = _locate(self.model, path)
+        owner, attribute = locate_field(self.model, path)
         value = getattr(owner, attribute, None)
         if value is None or isinstance(value, np.ndarray):
             return value
@@ -95,5 +115,5 @@ class ModelView:
             return np.frombuffer(value, np.uint8)
         copy = np.array([value], np.float64 if isinstance(value, float) else np.int64)
         if owner is not self.model:  # the model's own scalars are its sizes
-            self._editable_scalars.append((copy.data, owner, attribute))
+            self.scalars[path] = (copy.data, owner, attribute)
         return copy

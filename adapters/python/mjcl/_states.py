@@ -33,6 +33,7 @@ class States:
         xpos: object,
         xquat: object,
         envs: object,
+        time: object = None,
     ) -> None:
         self.pointer = ffi.new("mjcl_mujoco_states*")
         self._memory: list[object] = []
@@ -53,6 +54,8 @@ class States:
             self._set_array("xquat", xquat, np.float32, count, (model.nbody, 4), "nbody")
         self.pointer.env_count = count
 
+        if time is not None:
+            self._set_time(time, count)
         if envs is not None:
             selected = _selection(envs, count)
             self.pointer.selected = self._keep(ffi.from_buffer("int64_t[]", selected))
@@ -70,6 +73,12 @@ class States:
         addresses = self._keep(ffi.new("uintptr_t[]", list(map(_address_of, datas))))
         self.pointer.datas = ffi.cast("void**", addresses)
         return len(datas)
+
+    def _set_time(self, value: object, count: int) -> None:
+        array = real_array("time", value, np.float64)
+        if array.shape not in ((), (count,)):
+            raise ValueError(f"time has shape {array.shape}; it must be one number, or ({count},)")
+        self.pointer.time = self._keep(ffi.from_buffer("double[]", np.full(count, array)))
 
     def _set_array(
         self,
@@ -137,13 +146,13 @@ def check_sizes(model: mujoco.MjModel, datas: list[mujoco.MjData]) -> None:
                 )
 
 
-def _selection(envs: object, env_count: int) -> NDArray[np.int64]:
+def _selection(envs: object, env_count: int | None) -> NDArray[np.int64]:
     """The indices that `envs` names. C checks their range."""
     array = as_array("envs", envs)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iub"):
         raise TypeError(f"envs is {describe(envs)}; it must be a list of indices, or a mask")
     if array.dtype == bool:
-        if len(array) != env_count:
+        if env_count not in (None, len(array)):
             raise ValueError(
                 f"envs is a mask of {len(array)}; it must have one entry for each of the "
                 f"{env_count} environments"

@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#include <mjcl/mujoco_fields.h>
 #include <mjcl/mujoco_model.h>
 #include <mjcl/mujoco_plugin.h>
 #include <mjcl/mujoco_visual.h>
@@ -69,6 +70,17 @@ static inline mjcl_status mjcl_mujoco_render(mjcl_mujoco* renderer, const mjMode
   states.env_count = count;
   states.datas = (const void* const*)datas;
   return mjcl_mujoco_render_states(renderer, &states, frames, error);
+}
+
+//------------------------------------------------------------------------------------------ fields
+
+// For mjcl_mujoco_set_located_models, which gives each environment a model of its own.
+static inline mjcl_status mjcl_mujoco_locate(const mjcl_mujoco* renderer, const mjModel* model,
+                                             mjcl_located_model* located_out, mjcl_error* error) {
+  mjcl_array arrays[MJCL_MUJOCO_ARRAY_COUNT];
+  mjcl_model_view view;
+  const mjcl_status status = mjcl_mujoco_view(model, arrays, &view, error);
+  return status == MJCL_OK ? mjcl_mujoco_locate_model(renderer, &view, located_out, error) : status;
 }
 
 //----------------------------------------------------------------------------------------- options

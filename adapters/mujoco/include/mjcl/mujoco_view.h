@@ -42,6 +42,7 @@ typedef struct mjcl_engine {
   int version;        // mj_version()
   const void* model;  // the mjModel
   mjcl_data_offsets offsets;
+  size_t time_offset;  // of mjData.time; 0: not known
   void* (*mj_makeData)(const void* model);
   void (*mj_deleteData)(void* data);
   void (*mj_kinematics)(const void* model, void* data);
@@ -159,6 +160,7 @@ typedef struct mjcl_mujoco_states {
   // Render only these environments, in this order; the frames then hold `selected_count`.
   const int64_t* selected;
   size_t selected_count;
+  const double* time;  // (env_count) seconds, for formulas that move; default: mjData's, else 0
 } mjcl_mujoco_states;
 
 typedef struct mjcl_mujoco mjcl_mujoco;

@@ -86,7 +86,7 @@ static mjcl_status hand_over(const mjcl_callback* callback, const mjcl_snapshot*
                              mjcl_error* error) {
   const mjcl_callback_desc* desc = &callback->desc;
   const mjcl_mujoco_states states = {.env_count = callback->layout.env_count,
-                                     .datas = snapshot->datas};
+                                     .datas = snapshot->datas, .time = snapshot->times};
   // For a function that fails without saying why.
   mjcl_fail(error, MJCL_OK, "%s returned a failure", desc->on_states ? "on_states" : "on_frames");
   if (desc->on_states) {

@@ -41,8 +41,8 @@ mjcl_snapshot* mjcl_snapshot_create(const mjcl_snapshot_layout* layout) {
   const size_t stride = stand_in_stride(layout);
   *snapshot = (mjcl_snapshot){layout, calloc(layout->env_count, sizeof(void*)),
                               calloc(layout->env_count + sizeof(mjData) / stride, stride),
-                              calloc(layout->env_count, layout->row_bytes)};
-  if (!snapshot->datas || !snapshot->stand_ins || !snapshot->rows) {
+                              calloc(layout->env_count, layout->row_bytes), calloc(layout->env_count, sizeof(double))};
+  if (!snapshot->datas || !snapshot->stand_ins || !snapshot->rows || !snapshot->times) {
     mjcl_snapshot_destroy(snapshot);
     return NULL;
   }
@@ -62,12 +62,14 @@ void mjcl_snapshot_destroy(mjcl_snapshot* snapshot) {
     free(snapshot->datas);
     free(snapshot->stand_ins);
     free(snapshot->rows);
+    free(snapshot->times);
     free(snapshot);
   }
 }
 
 void mjcl_snapshot_store(mjcl_snapshot* snapshot, size_t env, const mjData* data) {
   const mjcl_snapshot_layout* layout = snapshot->layout;
+  snapshot->times[env] = data->time;
   char* row = snapshot->rows + env * layout->row_bytes;
   for (size_t i = 0; i < MJCL_SNAPSHOT_ARRAYS; i++) {
     const void* array;

@@ -22,6 +22,7 @@ typedef struct mjcl_snapshot {
   const void** datas;  // (env_count) stand-ins for mjcl_mujoco_states.datas
   char* stand_ins;
   char* rows;
+  double* times;  // (env_count)
 } mjcl_snapshot;
 
 mjcl_snapshot_layout mjcl_snapshot_layout_for(const mjModel* model, size_t env_count);

@@ -8,6 +8,7 @@ from mjcl._batch_renderer import BatchRenderer
 from mjcl._calibration import Calibration
 from mjcl._camera import Camera, CameraInfo
 from mjcl._devices import Device, devices
+from mjcl._field_values import model_fields
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
 from mjcl._memory import DeviceArray, OpenCLHandles
@@ -39,6 +40,7 @@ __all__ = [
     "WorldMeshes",
     "add_hook",
     "devices",
+    "model_fields",
     "plugin_path",
     "register_plugin",
 ]

@@ -12,6 +12,7 @@ from mjcl._arguments import choice, describe, flag, integer
 from mjcl._calibration import Calibration, read_calibration
 from mjcl._camera import CameraInfo, CameraLike, Fields, picture_side
 from mjcl._devices import Device, read_device
+from mjcl._fields import OwnFields
 from mjcl._frame_layout import FrameLayout, Pictures
 from mjcl._frames import OUTPUTS, Frames
 from mjcl._handle import ModelHandle
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer(DistanceFields):
+class BatchRenderer(OwnFields, DistanceFields):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,
@@ -143,6 +144,7 @@ class BatchRenderer(DistanceFields):
         xpos: ArrayLike | None = None,
         xquat: ArrayLike | None = None,
         envs: ArrayLike | None = None,
+        time: ArrayLike | None = None,
         out: Frames | None = None,
         readback: bool = True,
     ) -> Frames:
@@ -156,6 +158,7 @@ class BatchRenderer(DistanceFields):
                 model's.
             xpos, xquat: (N, nbody, 3) and (N, nbody, 4), the bodies' poses in the world.
             envs: Indices into the N, or a mask. The frames hold only these, in this order.
+            time: Seconds, one number or (N,), for formulas that move. Default: each MjData's, or 0.
             out: Frames to write into and return, in place of new ones.
             readback: False leaves the pictures on the device, each output as a DeviceArray.
         """
@@ -168,6 +171,7 @@ class BatchRenderer(DistanceFields):
             xpos=xpos,
             xquat=xquat,
             envs=envs,
+            time=time,
         )
         frames = self._render_states(states.pointer, states.frame_count, out, readback)
         self._warn()
@@ -183,6 +187,7 @@ class BatchRenderer(DistanceFields):
         xpos: ArrayLike | None = None,
         xquat: ArrayLike | None = None,
         envs: ArrayLike | None = None,
+        time: ArrayLike | None = None,
         out: Frames | None = None,
         readback: bool = True,
     ) -> Pending:
@@ -199,6 +204,7 @@ class BatchRenderer(DistanceFields):
             xpos=xpos,
             xquat=xquat,
             envs=envs,
+            time=time,
         )
         with self._handle.lock:
             self._render_states(states.pointer, states.frame_count, out, readback, no_wait=True)

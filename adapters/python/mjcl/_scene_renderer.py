@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import real_array
+from mjcl._arguments import describe, real_array
 from mjcl._batch_renderer import BatchRenderer
 from mjcl._camera import Fields
 from mjcl._frames import Frames
@@ -22,7 +22,7 @@ from mjcl._world_meshes import WorldMeshes, make_world_meshes
 class SceneStates:
     """An mjcl_batch, with everything that it points to."""
 
-    def __init__(self, tables: SceneTables, xpos: object, xquat: object, envs: object) -> None:
+    def __init__(self, tables: SceneTables, xpos: object, xquat: object, envs: object, time: object) -> None:
         given = {
             name: _poses(name, value, rest.shape[0] - WORLD_BODIES, rest.shape[1])
             for name, value, rest in (("xpos", xpos, tables.pos), ("xquat", xquat, tables.quat))
@@ -49,6 +49,11 @@ class SceneStates:
             if name in given:
                 poses[:, WORLD_BODIES:] = given[name][rows]
             fields[field] = ffi.from_buffer("float[]", poses)
+        if time is not None:
+            seconds = real_array("time", time, np.float32)
+            if seconds.shape not in ((), (row_count,)) or not np.isfinite(seconds).all():
+                raise ValueError(f"time is {describe(time)}; it must be one finite number, or {row_count}")
+            fields["time"] = ffi.from_buffer("float[]", np.full(row_count, seconds)[rows])
         self._memory = fields | tables.own_pointers()
         self.pointer = ffi.new(
             "mjcl_batch*", self._memory | {"env_count": len(rows), "row_count": row_count}
@@ -90,6 +95,10 @@ class SceneRenderer(BatchRenderer):
             self._handle.pointer()
             self._tables.set(fields, envs)
 
+    def set_background(self, images: ArrayLike | None, *, envs: ArrayLike | None = None) -> None:
+        """Refuses: a scene's background is a colour."""
+        raise TypeError("set_background is for MuJoCo models; give the mjcl.Scene a background")
+
     def _world_meshes(self, states: Any) -> WorldMeshes:
         core = self._handle.core()
         topology = ffi.new("mjcl_topology*")
@@ -104,13 +113,13 @@ class SceneRenderer(BatchRenderer):
         return self._tables.object_id(kind, name_or_id)
 
     def _states(self, method: str, **inputs: Any) -> Any:
-        xpos, xquat, envs = (inputs.pop(name) for name in ("xpos", "xquat", "envs"))
+        taken = [inputs.pop(name, None) for name in ("xpos", "xquat", "envs", "time")]
         for name, value in inputs.items():
             if value is not None:
                 raise ValueError(
                     f"{method} was given {name}; the objects of an mjcl.Scene take xpos and xquat"
                 )
-        return SceneStates(self._tables, xpos, xquat, envs)
+        return SceneStates(self._tables, *taken)
 
     def _draw(self, pointer: CData, states: CData, target: CData, frames: Frames) -> None:
         call(lib.mjcl_render, pointer, states, target)

@@ -7,20 +7,20 @@
 #include <time.h>
 
 #include "plugin.h"
-#include "snapshot.h"
+#include "step_copy.h"
 #include "status.h"
 
 enum { PATIENCE_S = 1 };
 
 typedef struct {
-  mjcl_snapshot* snapshot;  // made when first needed
+  mjcl_step_copy* copy;  // made when first needed
   size_t stored_count;
 } period;
 
 struct mjcl_callback {
   mjcl_mujoco* renderer;
   mjcl_callback_desc desc;
-  mjcl_snapshot_layout layout;
+  mjcl_step_copy_layout layout;
   mjcl_hook** hooks;  // (env_count); NULL where the mjData is gone
   period* periods;    // (max_lead), from the oldest that is not yet delivered
   uint64_t delivered_count;
@@ -44,7 +44,7 @@ static void release(mjcl_callback* callback) {
     return;
   }
   for (size_t i = 0; callback->periods && i < callback->desc.max_lead; i++) {
-    mjcl_snapshot_destroy(callback->periods[i].snapshot);
+    mjcl_step_copy_destroy(callback->periods[i].copy);
   }
   free(callback->periods);
   free(callback->hooks);
@@ -82,11 +82,11 @@ static void leave_user_code(mjcl_callback* callback) {
   pthread_cond_broadcast(&changed);
 }
 
-static mjcl_status hand_over(const mjcl_callback* callback, const mjcl_snapshot* snapshot,
+static mjcl_status hand_over(const mjcl_callback* callback, const mjcl_step_copy* copy,
                              mjcl_error* error) {
   const mjcl_callback_desc* desc = &callback->desc;
-  const mjcl_mujoco_states states = {.env_count = callback->layout.env_count,
-                                     .datas = snapshot->datas, .time = snapshot->times};
+  const mjcl_mujoco_states states = {
+      .env_count = callback->layout.env_count, .datas = copy->datas, .time = copy->times};
   // For a function that fails without saying why.
   mjcl_fail(error, MJCL_OK, "%s returned a failure", desc->on_states ? "on_states" : "on_frames");
   if (desc->on_states) {
@@ -108,10 +108,10 @@ static void report_failure_once(mjcl_callback* callback) {
 
 //------------------------------------------------------------------------------------------ periods
 
-// The freed snapshot goes to the first period without poses, so that few snapshots are ever made.
+// The freed copy goes to the first period without poses, so that few copys are ever made.
 static void drop_oldest_period(mjcl_callback* callback) {
   period* periods = callback->periods;
-  const period freed = {periods[0].snapshot, 0};
+  const period freed = {periods[0].copy, 0};
   size_t i = 0;
   for (; i + 1 < callback->desc.max_lead && periods[i + 1].stored_count > 0; i++) {
     periods[i] = periods[i + 1];
@@ -121,9 +121,9 @@ static void drop_oldest_period(mjcl_callback* callback) {
 }
 
 static mjcl_status deliver_oldest_period(mjcl_callback* callback, mjcl_error* error) {
-  const mjcl_snapshot* snapshot = callback->periods[0].snapshot;
+  const mjcl_step_copy* copy = callback->periods[0].copy;
   enter_user_code(callback);
-  const mjcl_status status = hand_over(callback, snapshot, error);
+  const mjcl_status status = hand_over(callback, copy, error);
   leave_user_code(callback);
   drop_oldest_period(callback);
   return status;
@@ -176,13 +176,13 @@ static mjcl_status end_period(mjcl_callback* callback, mjcl_hook* hook, const mj
     return MJCL_OK;
   }
   period* ended = &callback->periods[hook->periods_done - callback->delivered_count];
-  if (!ended->snapshot) {
-    ended->snapshot = mjcl_snapshot_create(&callback->layout);
+  if (!ended->copy) {
+    ended->copy = mjcl_step_copy_create(&callback->layout);
   }
-  if (!ended->snapshot) {
+  if (!ended->copy) {
     return MJCL_NO_MEMORY("the poses of a period");
   }
-  mjcl_snapshot_store(ended->snapshot, hook->env, data);
+  mjcl_step_copy_store(ended->copy, hook->env, data);
   hook->periods_done++;
   callback->arrival_count++;
   // Each environment ends its periods in order, so only the oldest can become complete.
@@ -309,7 +309,7 @@ mjcl_status mjcl_callback_attach(mjcl_mujoco* renderer, const mjModel* model, mj
   }
   *callback = (mjcl_callback){.renderer = renderer,
                               .desc = *desc,
-                              .layout = mjcl_snapshot_layout_for(model, count),
+                              .layout = mjcl_step_copy_layout_for(model, count),
                               .reference_count = 1};
   const mjcl_status status = start(callback, datas, error);
   if (status != MJCL_OK) {

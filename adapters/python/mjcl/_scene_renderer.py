@@ -22,7 +22,9 @@ from mjcl._world_meshes import WorldMeshes, make_world_meshes
 class SceneStates:
     """An mjcl_batch, with everything that it points to."""
 
-    def __init__(self, tables: SceneTables, xpos: object, xquat: object, envs: object, time: object) -> None:
+    def __init__(
+        self, tables: SceneTables, xpos: object, xquat: object, envs: object, time: object
+    ) -> None:
         given = {
             name: _poses(name, value, rest.shape[0] - WORLD_BODIES, rest.shape[1])
             for name, value, rest in (("xpos", xpos, tables.pos), ("xquat", xquat, tables.quat))
@@ -52,7 +54,9 @@ class SceneStates:
         if time is not None:
             seconds = real_array("time", time, np.float32)
             if seconds.shape not in ((), (row_count,)) or not np.isfinite(seconds).all():
-                raise ValueError(f"time is {describe(time)}; it must be one finite number, or {row_count}")
+                raise ValueError(
+                    f"time is {describe(time)}; it must be one finite number, or {row_count}"
+                )
             fields["time"] = ffi.from_buffer("float[]", np.full(row_count, seconds)[rows])
         self._memory = fields | tables.own_pointers()
         self.pointer = ffi.new(

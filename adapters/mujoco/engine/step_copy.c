@@ -1,11 +1,11 @@
-#include "snapshot.h"
+#include "step_copy.h"
 
 #include <stdlib.h>
 
-mjcl_snapshot_layout mjcl_snapshot_layout_for(const mjModel* model, size_t env_count) {
+mjcl_step_copy_layout mjcl_step_copy_layout_for(const mjModel* model, size_t env_count) {
 #define ARRAY(name, rows, columns) \
   {offsetof(mjData, name), sizeof *((mjData*)0)->name * (size_t)model->rows * (columns), 0}
-  mjcl_snapshot_layout layout = {
+  mjcl_step_copy_layout layout = {
       .arrays = {ARRAY(qpos, nq, 1), ARRAY(mocap_pos, nmocap, 3), ARRAY(mocap_quat, nmocap, 4),
                  ARRAY(xpos, nbody, 3), ARRAY(xquat, nbody, 4), ARRAY(ten_length, ntendon, 1),
                  ARRAY(ten_wrapadr, ntendon, 1), ARRAY(ten_wrapnum, ntendon, 1),
@@ -13,7 +13,7 @@ mjcl_snapshot_layout mjcl_snapshot_layout_for(const mjModel* model, size_t env_c
                  ARRAY(flexvert_xpos, nflexvert, 3)},
       .env_count = env_count};
 #undef ARRAY
-  for (size_t i = 0; i < MJCL_SNAPSHOT_ARRAYS; i++) {
+  for (size_t i = 0; i < MJCL_STEP_COPY_ARRAYS; i++) {
     layout.arrays[i].row_offset = layout.row_bytes;
     const size_t numbers = (layout.arrays[i].size_bytes + sizeof(mjtNum) - 1) / sizeof(mjtNum);
     layout.row_bytes += numbers * sizeof(mjtNum);
@@ -23,9 +23,9 @@ mjcl_snapshot_layout mjcl_snapshot_layout_for(const mjModel* model, size_t env_c
 
 // An mjData takes over 100 KB, but its pointers lie close together. So the stand-ins overlap, each
 // starting this much after the one before.
-static size_t stand_in_stride(const mjcl_snapshot_layout* layout) {
+static size_t stand_in_stride(const mjcl_step_copy_layout* layout) {
   size_t first = SIZE_MAX, last = 0;
-  for (size_t i = 0; i < MJCL_SNAPSHOT_ARRAYS; i++) {
+  for (size_t i = 0; i < MJCL_STEP_COPY_ARRAYS; i++) {
     const size_t offset = layout->arrays[i].pointer_offset;
     first = offset < first ? offset : first;
     last = offset > last ? offset : last;
@@ -33,45 +33,46 @@ static size_t stand_in_stride(const mjcl_snapshot_layout* layout) {
   return last - first + sizeof(void*);
 }
 
-mjcl_snapshot* mjcl_snapshot_create(const mjcl_snapshot_layout* layout) {
-  mjcl_snapshot* snapshot = malloc(sizeof *snapshot);
-  if (!snapshot) {
+mjcl_step_copy* mjcl_step_copy_create(const mjcl_step_copy_layout* layout) {
+  mjcl_step_copy* copy = malloc(sizeof *copy);
+  if (!copy) {
     return NULL;
   }
   const size_t stride = stand_in_stride(layout);
-  *snapshot = (mjcl_snapshot){layout, calloc(layout->env_count, sizeof(void*)),
+  *copy = (mjcl_step_copy){layout, calloc(layout->env_count, sizeof(void*)),
                               calloc(layout->env_count + sizeof(mjData) / stride, stride),
-                              calloc(layout->env_count, layout->row_bytes), calloc(layout->env_count, sizeof(double))};
-  if (!snapshot->datas || !snapshot->stand_ins || !snapshot->rows || !snapshot->times) {
-    mjcl_snapshot_destroy(snapshot);
+                              calloc(layout->env_count, layout->row_bytes),
+                              calloc(layout->env_count, sizeof(double))};
+  if (!copy->datas || !copy->stand_ins || !copy->rows || !copy->times) {
+    mjcl_step_copy_destroy(copy);
     return NULL;
   }
   for (size_t env = 0; env < layout->env_count; env++) {
-    char* stand_in = snapshot->stand_ins + env * stride;
-    for (size_t i = 0; i < MJCL_SNAPSHOT_ARRAYS; i++) {
-      const void* array = snapshot->rows + env * layout->row_bytes + layout->arrays[i].row_offset;
+    char* stand_in = copy->stand_ins + env * stride;
+    for (size_t i = 0; i < MJCL_STEP_COPY_ARRAYS; i++) {
+      const void* array = copy->rows + env * layout->row_bytes + layout->arrays[i].row_offset;
       memcpy(stand_in + layout->arrays[i].pointer_offset, &array, sizeof array);
     }
-    snapshot->datas[env] = stand_in;
+    copy->datas[env] = stand_in;
   }
-  return snapshot;
+  return copy;
 }
 
-void mjcl_snapshot_destroy(mjcl_snapshot* snapshot) {
-  if (snapshot) {
-    free(snapshot->datas);
-    free(snapshot->stand_ins);
-    free(snapshot->rows);
-    free(snapshot->times);
-    free(snapshot);
+void mjcl_step_copy_destroy(mjcl_step_copy* copy) {
+  if (copy) {
+    free(copy->datas);
+    free(copy->stand_ins);
+    free(copy->rows);
+    free(copy->times);
+    free(copy);
   }
 }
 
-void mjcl_snapshot_store(mjcl_snapshot* snapshot, size_t env, const mjData* data) {
-  const mjcl_snapshot_layout* layout = snapshot->layout;
-  snapshot->times[env] = data->time;
-  char* row = snapshot->rows + env * layout->row_bytes;
-  for (size_t i = 0; i < MJCL_SNAPSHOT_ARRAYS; i++) {
+void mjcl_step_copy_store(mjcl_step_copy* copy, size_t env, const mjData* data) {
+  const mjcl_step_copy_layout* layout = copy->layout;
+  copy->times[env] = data->time;
+  char* row = copy->rows + env * layout->row_bytes;
+  for (size_t i = 0; i < MJCL_STEP_COPY_ARRAYS; i++) {
     const void* array;
     memcpy(&array, (const char*)data + layout->arrays[i].pointer_offset, sizeof array);
     if (layout->arrays[i].size_bytes > 0) {

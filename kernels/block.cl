@@ -121,9 +121,9 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
   s.convex = id;
   s.flags = instance->flags;
   paint tint = {grey3(1.0f), 1.0f};
-  if (geom->material.mapping != MJCL_MAPPING_NONE) {
+  if (is_textured(w, id)) {
     set_texel(w, look, id, r, found->t, &own, found->part, 0, &s);
-    apply_texture(w, geom->material.texture, &s.texel, active, false, &tint);
+    apply_texture(w, texture_id(w, id), &s.texel, active, false, &tint);
   }
 
   const lit_block* block = look->block;
@@ -135,7 +135,9 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
   lane3 light = blend_corners(block->shadowless, corners, weights);
   for (int i = 0; i < block->shadow_count; i++) {
     const lanem dark = in_shadow(w, look, block->lights[i], &s, &above, id, active);
-    light = pick3(dark, light, add3(light, blend_corners(block->terms[i], corners, weights)));
+    const lanef clear = through_volumes(w, block->lights[i], above, active & !dark);
+    light =
+        pick3(dark, light, step3(light, blend_corners(block->terms[i], corners, weights), clear));
   }
   color->rgb = pick3(active, mul3(light, tint.rgb), color->rgb);
   return true;

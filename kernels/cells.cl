@@ -91,7 +91,7 @@ INLINE bool has_cells(const world* w, const sight* look, uint id) {
   const uint shape = instance_of(w, id)->shape;
   global const float* cell_m = geom_of(w, id)->cell_m;
   if ((shape != MJCL_SHAPE_PLANE && shape != MJCL_SHAPE_BOX) || cell_m[0] <= 0.0f ||
-      look_has(w, MJCL_LOOK_PIXEL_LIGHTING)) {
+      is_filled(w, id) || look_has(w, MJCL_LOOK_PIXEL_LIGHTING)) {
     return false;
   }
   const float widest_m = GREATER(GREATER(cell_m[0], cell_m[1]), cell_m[2]);

@@ -3,7 +3,7 @@
 typedef struct {
   lanef t;
   lanei instance;  // -1: nothing
-  lanei part;      // a mesh's triangle, or as in span
+  lanei part;      // a mesh's triangle, MARCHED_PART, or as in span
 } hit;
 
 // At equal depth the later instance shows. The slack keeps rounding from deciding that.
@@ -23,6 +23,10 @@ STAGE void hit_instance(const world* w, uint id, const ray* r, lanef t_min, hit*
   if (is_mesh(instance)) {
     is_nearer = hits_mesh(mesh_of(w, instance), ray_scaled(own, read3(instance->inverse_size)),
                           two_sided, false, t_min, &t, &part);
+  } else if (is_marched(w, id)) {
+    is_nearer = hits_field(w, id, &own, false, t_min, &t, &part);
+  } else if (is_volume(w, id)) {
+    return;
   } else {
     span s = primitive_span(instance, own);
     if (two_sided) {

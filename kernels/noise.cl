@@ -17,8 +17,8 @@ INLINE uint scrambled_seed(uint seed) {
   return (bits ^ (bits >> 15)) * NOISE_STRIDE_Y;
 }
 
-// Lanes need it for textures, and callers' formulas need it for plain floats. R, I and U are the
-// real, signed and unsigned types, and `key` is a scrambled seed.
+// A texture takes it for the lanes of a packet, and a caller's formula for four octaves at once. R,
+// I and U are the real, signed and unsigned types.
 // NOLINTBEGIN(bugprone-macro-parentheses): some of its parameters are types
 #define DEFINE_SIMPLEX(name, R, I, U, round_down, to_real, to_whole)                           \
   INLINE R name##_corner(R x, R y, R z, U sum) {                                               \
@@ -36,7 +36,7 @@ INLINE uint scrambled_seed(uint seed) {
         sum + (on_x ? (U)NOISE_STRIDE_X : (U)0) + (on_y ? (U)NOISE_STRIDE_Y : (U)0) +          \
             (on_z ? (U)NOISE_STRIDE_Z : (U)0));                                                \
   }                                                                                            \
-  INLINE R name(R px, R py, R pz, uint key) {                                                  \
+  INLINE R name(R px, R py, R pz, U key) {                                                     \
     const R skew = (px + py + pz) * (1.0f / 3.0f);                                             \
     const R i = round_down(px + skew), j = round_down(py + skew), k = round_down(pz + skew);   \
     const R unskew = (i + j + k) * (1.0f / 6.0f);                                              \
@@ -54,11 +54,18 @@ INLINE uint scrambled_seed(uint seed) {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
+// PoCL's floor branches, and so do its conversions.
+#if __has_builtin(__builtin_elementwise_floor) && !defined(__SPIR__)
+#define ROUND_DOWN __builtin_elementwise_floor
+#else
+#define ROUND_DOWN floor
+#endif
+INLINE float4 four_floats(int4 a) { return (float4)(a.x, a.y, a.z, a.w); }
+INLINE int4 four_ints(float4 a) { return (int4)(a.x, a.y, a.z, a.w); }
+
 DEFINE_SIMPLEX(lane_simplex, lanef, lanei, laneu, lane_floor, to_lanef, to_lanei)
-DEFINE_SIMPLEX(plain_simplex, float, int, uint, floor, (float), (int))
+DEFINE_SIMPLEX(four_simplex, float4, int4, uint4, ROUND_DOWN, four_floats, four_ints)
 
 // Each octave has a lattice of its own, so that they do not all vanish at the origin.
 #define OCTAVE_SHIFT 0.37f
-INLINE uint octave_key(uint seed, int octave) {
-  return scrambled_seed(seed) + (uint)octave * NOISE_MIXER;
-}
+#define OCTAVE_KEY(seed, octave) (scrambled_seed(seed) + (octave)*NOISE_MIXER)

@@ -13,13 +13,13 @@ STAGE lane3 noise_color(const world* w, uint id, const footprint* f) {
   lane3 p = scale3(f->point, noise->frequency);
   lanef sum = 0.0f;
   float weight = 1.0f;
-  for (int octave = 0; octave < noise->octaves; octave++) {
+  for (uint octave = 0; octave < noise->octaves; octave++) {
     const lanem shows = pixel < FADE_END;
     if (!lane_any(shows)) {
       break;
     }
     const lanef fade = lane_min((FADE_END - pixel) * (1.0f / (FADE_END - FADE_START)), 1.0f);
-    const lanef value = lane_simplex(p.x, p.y, p.z, octave_key(noise->seed, octave));
+    const lanef value = lane_simplex(p.x, p.y, p.z, OCTAVE_KEY(noise->seed, octave));
     sum = shows ? sum + weight * fade * value : sum;
     p = step3(grey3(OCTAVE_SHIFT), p, 2.0f);
     pixel *= 2.0f;

@@ -23,6 +23,14 @@ INLINE void blend_twice(paint sum, canvas* back, second_pass* again) {
   again->clear *= clear;
 }
 
+INLINE void blend_sum(const world* w, paint sum, canvas* back, second_pass* again) {
+  if (look_has(w, MJCL_LOOK_ADDITIVE)) {
+    back->color = add3(back->color, sum.rgb);
+  } else {
+    blend_twice(sum, back, again);
+  }
+}
+
 // The transparent instance of the packet that comes after `last`, from near to far, or -1.
 INLINE int next_see_through(const world* w, const sight* look, int last) {
   global const mjcl_bounds* bounds = look->bounds;
@@ -103,7 +111,12 @@ INLINE layer paint_layer(const world* w, const sight* look, const hit* hits, int
 STAGE void blend_instance(const world* w, const sight* look, uint id, const hit* opaque, int count,
                           canvas* back, second_pass* again) {
   global const mjcl_instance* instance = instance_of(w, id);
-  const int most_faces = is_mesh(instance)                       ? MAX_PEELS
+  if (is_volume(w, id)) {
+    const lanef t_min = nearest_visible(look, &look->rays.center);
+    blend_sum(w, paint_volume(w, look, id, t_min, opaque, count), back, again);
+    return;
+  }
+  const int most_faces = is_mesh(instance) || is_marched(w, id)  ? MAX_PEELS
                          : instance->flags & MJCL_GEOM_TWO_SIDED ? 2
                                                                  : 1;
   hit hits[MJCL_SAMPLES];
@@ -112,7 +125,9 @@ STAGE void blend_instance(const world* w, const sight* look, uint id, const hit*
     for (int i = 0; i < count; i++) {
       ray storage;
       const ray* r = sample_ray(&look->rays, count, i, &storage);
-      const lanef t_min = face > 0 ? just_beyond(hits[i].t) : nearest_visible(look, r);
+      const lanef t_min = face == 0           ? nearest_visible(look, r)
+                          : is_marched(w, id) ? beyond_field(w, id, r, hits[i].t)
+                                              : just_beyond(hits[i].t);
       hits[i] = no_hit(opaque[i].t);
       hit_shown(w, look, id, r, t_min, hits + i);
       pending = hits[i].instance >= 0 ? pending | (1 << i) : pending;
@@ -120,12 +135,7 @@ STAGE void blend_instance(const world* w, const sight* look, uint id, const hit*
     if (!lane_any(pending != 0)) {
       return;
     }
-    const paint sum = paint_layer(w, look, hits, count, false, pending).sum;
-    if (look_has(w, MJCL_LOOK_ADDITIVE)) {
-      back->color = add3(back->color, sum.rgb);
-    } else {
-      blend_twice(sum, back, again);
-    }
+    blend_sum(w, paint_layer(w, look, hits, count, false, pending).sum, back, again);
   }
 }
 

@@ -40,7 +40,8 @@ INLINE uint count_candidates(const world* w, const sight* look, uint* some) {
 // One face of a convex shape that holds the four corners of a packet holds all of it.
 STAGE bool covers_packet(const world* w, const sight* look, uint id) {
   global const mjcl_instance* instance = instance_of(w, id);
-  if (is_mesh(instance) || USES(WIREFRAME) || look->is_mirrored || look->view->is_distorted) {
+  if (is_mesh(instance) || is_filled(w, id) || USES(WIREFRAME) || look->is_mirrored ||
+      look->view->is_distorted) {
     return false;
   }
   global const mjcl_view* view = look->view;
@@ -75,6 +76,16 @@ typedef struct {
   lanef share;  // of the pixel; 0 in lanes that had none left
 } fragment;
 
+// A marched solid can hide parts of itself. Samples that lie many pixels apart are on two of those.
+INLINE lanem is_on_other_fold(const sight* look, const hit* sample, const hit* first) {
+  if (!SDF_USES(SOLIDS)) {
+    return NO_LANES;
+  }
+  const lanef pixel_m =
+      (look->frustum->is_parallel ? (lanef)1.0f : first->t) / look->view->calibration.intrinsics[0];
+  return (sample->part == MARCHED_PART) & (lane_abs(sample->t - first->t) > 4.0f * pixel_m);
+}
+
 // Takes, in each lane, the first sample whose bit is set in *pending and all others on its surface.
 STAGE void next_fragment(const sight* look, const hit* hits, lanei* restrict pending,
                          fragment* restrict out) {
@@ -84,6 +95,7 @@ STAGE void next_fragment(const sight* look, const hit* hits, lanei* restrict pen
     const lanem is_pending = (*pending & (1 << i)) != 0;
     first.instance = is_pending ? hits[i].instance : first.instance;
     first.part = is_pending ? hits[i].part : first.part;
+    first.t = SDF_USES(SOLIDS) ? (is_pending ? hits[i].t : first.t) : first.t;
   }
 
   // On a flat face 1 / t is linear over the picture (t itself, if the rays are parallel), so this
@@ -93,7 +105,7 @@ STAGE void next_fragment(const sight* look, const hit* hits, lanei* restrict pen
 #pragma unroll
   for (int i = 0; i < MJCL_SAMPLES; i++) {
     const lanem belongs = ((*pending & (1 << i)) != 0) & (hits[i].instance == first.instance) &
-                          (hits[i].part == first.part);
+                          (hits[i].part == first.part) & !is_on_other_fold(look, hits + i, &first);
     const float2 offset = sample_offset(MJCL_SAMPLES, i);
     members = belongs ? members + 1.0f : members;
     x_px = belongs ? x_px + offset.x : x_px;

@@ -1,8 +1,7 @@
 // What callers' formulas can use (docs/distance-fields.md). Shapes are centred on the origin, with
 // their axis along z, and follow Quilez, "Distance Functions".
 //
-// A formula runs in a loop over the lanes, which the compiler vectorises only if nothing in it
-// branches or calls. So these avoid length(), fmin() and the like.
+// On a CPU a formula runs once for each lane, so nothing here branches or calls.
 
 INLINE float sdf_union(float a, float b) { return LESSER(a, b); }
 INLINE float sdf_intersection(float a, float b) { return GREATER(a, b); }
@@ -63,7 +62,7 @@ INLINE float sdf_cone(float3 p, float radius, float half_length) {
 }
 
 INLINE float repeated(float x, float period) {
-  return period > 0.0f ? x - period * floor(x / period + 0.5f) : x;
+  return period > 0.0f ? x - period * ROUND_DOWN(x / period + 0.5f) : x;
 }
 
 // The point within its cell of a lattice. A period of 0 leaves that axis alone.
@@ -71,9 +70,9 @@ INLINE float3 sdf_repeat(float3 p, float3 period) {
   return (float3)(repeated(p.x, period.x), repeated(p.y, period.y), repeated(p.z, period.z));
 }
 
-// Within 1e-6, and 2e-7 more for each radian. A driver's own sine does not vectorise.
+// Within 1e-6, and 2e-7 more for each radian. PoCL's own sine takes several times as long.
 INLINE float sine_of_turns(float turns) {
-  const float within = turns - floor(turns + 0.5f);
+  const float within = turns - ROUND_DOWN(turns + 0.5f);
   const float folded = sdf_intersection(sdf_union(within, 0.5f - within), -0.5f - within);
   const float x = 2.0f * M_PI_F * folded, square = x * x;
   float series = 1.0f;
@@ -99,15 +98,19 @@ INLINE float3 sdf_twist(float3 p, float radians_per_m) {
 
 // The mean of octaves that each have twice the frequency and half the weight of the last.
 INLINE float sdf_fractal_noise(float3 p, uint seed, int octaves) {
-  float sum = 0.0f, weights = 0.0f, weight = 1.0f;
-#pragma unroll
-  for (int octave = 0; octave < octaves; octave++) {
-    sum += weight * plain_simplex(p.x, p.y, p.z, octave_key(seed, octave));
-    weights += weight;
-    weight *= 0.5f;
-    p = OCTAVE_SHIFT + 2.0f * p;
+  float4 sum = 0.0f, scale = (float4)(1.0f, 2.0f, 4.0f, 8.0f);
+  float4 weights = 0.0f;
+  for (int first = 0; first < octaves; first += 4) {
+    const int4 octave = first + (int4)(0, 1, 2, 3);
+    const float4 shift = OCTAVE_SHIFT * (scale - 1.0f);
+    const float4 value = four_simplex(p.x * scale + shift, p.y * scale + shift, p.z * scale + shift,
+                                      OCTAVE_KEY(seed, as_uint4(octave)));
+    sum += octave < octaves ? value / scale : (float4)0.0f;
+    weights += octave < octaves ? 1.0f / scale : (float4)0.0f;
+    scale *= 16.0f;
   }
-  return sum / weights;
+  return ((sum.x + sum.y) + (sum.z + sum.w)) *
+         (1.0f / ((weights.x + weights.y) + (weights.z + weights.w)));
 }
 
 INLINE float sdf_noise(float3 p, uint seed) { return sdf_fractal_noise(p, seed, 1); }

@@ -14,6 +14,10 @@ STAGE lanem is_blocked_by(const world* w, uint id, const ray* r, lanef t_max) {
     return hits_mesh(mesh_of(w, instance), ray_scaled(own, read3(instance->inverse_size)), true,
                      true, 0.0f, &t_max, &triangle);
   }
+  if (is_marched(w, id)) {
+    lanei part;
+    return hits_field(w, id, &own, true, 0.0f, &t_max, &part);
+  }
   const span s = primitive_span(instance, own);
   const lanef t = s.enter > 0.0f ? s.enter : s.leave;
   return s.crosses & (t > 0.0f) & (t <= t_max);

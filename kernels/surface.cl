@@ -4,7 +4,7 @@ typedef struct {
   facet corners;
   int corner_count;  // 1 if that will do for all lanes, else 3
   lane3 facing;      // unit, on the viewer's side
-  lanei convex;      // the instance, unless it is a mesh
+  lanei convex;      // the instance, unless it can shadow itself
   lanei flags;
   paint color;
   lanef emission, specular, exponent;
@@ -12,6 +12,7 @@ typedef struct {
   lookup texel;
 } surface;
 
+// In the instance's frame, and not unit.
 INLINE lane3 primitive_normal(global const mjcl_instance* instance, lane3 point, lanei part) {
   const lane3 inverse = read3(instance->inverse_size);
   const lanef zero = 0.0f;
@@ -31,6 +32,19 @@ INLINE lane3 primitive_normal(global const mjcl_instance* instance, lane3 point,
     default:
       return slope;
   }
+}
+
+// Likewise, for all that is no mesh.
+INLINE lane3 own_normal(const world* w, uint id, lane3 point, lanei part) {
+  const lane3 normal = primitive_normal(instance_of(w, id), point, part);
+  return is_marched(w, id) ? pick3(part == MARCHED_PART, field_normal(w, id, &point), normal)
+                           : normal;
+}
+
+// A marched solid is textured as the face of its box that it is most nearly parallel to.
+INLINE lanei nearest_face(global const mjcl_instance* instance, lane3 facing) {
+  const lane3 along = abs3(into_axes(instance->axes, facing));
+  return along.z >= lane_max(along.x, along.y) ? (lanei)2 : along.x > along.y ? (lanei)0 : (lanei)1;
 }
 
 INLINE lane3 load_corner(global const uint2* table, lanei corner, lanef* extra) {
@@ -91,7 +105,7 @@ STAGE lane3 exact_normal(const world* w, uint id, const ray* r, lanef t, lanei p
   global const mjcl_instance* instance = instance_of(w, id);
   const lane3 point = point_in_instance(instance, r, t);
   if (!is_mesh(instance)) {
-    return unit3(from_axes(instance->axes, primitive_normal(instance, point, part)));
+    return unit3(from_axes(instance->axes, own_normal(w, id, point, part)));
   }
   facet corners;
   chart unused;
@@ -138,7 +152,7 @@ INLINE void shape_primitive(const world* w, const sight* look, uint id, lane3 po
                  cell_along(instance, geom, 0, own.x, eye),
                  cell_along(instance, geom, 1, own.y, eye), &s->corners);
   } else {
-    s->facing = rough_unit3(from_axes(instance->axes, primitive_normal(instance, own, part)));
+    s->facing = rough_unit3(from_axes(instance->axes, own_normal(w, id, own, part)));
     if (!is_lit_at_corners) {
       light_at_pixel(point, s->facing, s);
       return;
@@ -162,19 +176,32 @@ INLINE void set_material(const world* w, const sight* look, uint id, surface* s)
   s->exponent = 128.0f * material->shininess;
 }
 
-// Sets the texel of *s, from its facing. `own` is r(t) in the instance's frame.
+INLINE uint texture_id(const world* w, uint id) {
+  return has_noise(w, id) ? NOISE_TEXTURE : geom_of(w, id)->material.texture;
+}
+
+INLINE bool is_textured(const world* w, uint id) {
+  return has_noise(w, id) || geom_of(w, id)->material.mapping != MJCL_MAPPING_NONE;
+}
+
+// Sets the texture and the texel of *s, from its facing. `own` is r(t) in the instance's frame.
 INLINE void set_texel(const world* w, const sight* look, uint id, const ray* r, lanef t,
                       const lane3* own, lanei part, const chart* stored, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
+  global const mjcl_material* material = &geom_of(w, id)->material;
   const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);
-  s->texel = find_lookup(w, instance, &geom_of(w, id)->material, f, own, part, stored);
+  s->texture = texture_id(w, id);
+  s->texel =
+      has_noise(w, id)
+          ? known_texel(noise_color(w, id, &f))
+          : find_lookup(w, instance, material, f, own,
+                        is_marched(w, id) ? nearest_face(instance, s->facing) : part, stored);
 }
 
 // Fills *s as if all lanes hit instance `id` at r(t). `part` must be a valid one in every lane.
 STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r, lanef t,
                         lanei part, surface* restrict s) {
   global const mjcl_instance* instance = instance_of(w, id);
-  global const mjcl_geom* geom = geom_of(w, id);
   const lane3 own = point_in_instance(instance, r, t);
   chart stored;
   if (is_mesh(instance)) {
@@ -187,14 +214,13 @@ STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r
     s->facing = scale3(s->facing, lane_signed(1.0f, -dot3(s->facing, r->dir)));
   }
   // Seen from inside, a convex shape can shadow itself.
-  s->convex = is_mesh(instance) || two_sided ? -1 : (int)id;
+  s->convex = is_mesh(instance) || is_marched(w, id) || two_sided ? -1 : (int)id;
   s->flags = instance->flags;
   set_material(w, look, id, s);
-  if (geom->material.mapping == MJCL_MAPPING_NONE) {
+  if (!is_textured(w, id)) {
     s->texture = -1;
     s->texel = (lookup){0.0f, 0.0f, 0, 0.0f};
   } else {
-    s->texture = geom->material.texture;
     set_texel(w, look, id, r, t, &own, part, &stored, s);
   }
 }

@@ -15,6 +15,10 @@ INLINE global const mjcl_texture_place* texture_of(const world* w, uint id) {
   return INPUT(w, mjcl_texture_place, textures) + id;
 }
 
+// A noise texture has no texels to look up, so its lookup carries the colour itself.
+#define NOISE_TEXTURE INT_MAX
+INLINE lookup known_texel(lane3 rgb) { return (lookup){rgb.x, rgb.y, 0, rgb.z}; }
+
 INLINE lookup pick_lookup(lanem mask, lookup a, lookup b) {
   return (lookup){mask ? a.u : b.u, mask ? a.v : b.v, mask ? a.face : b.face,
                   mask ? a.step_square : b.step_square};
@@ -119,6 +123,11 @@ INLINE paint filter_levels(int count, const world* w, global const mjcl_texture_
 // Multiplies the `active` lanes of *color by their texel.
 STAGE void apply_texture(const world* w, uint id, const lookup* where, lanem active,
                          bool wants_alpha, paint* restrict color) {
+  if (SDF_USES(NOISE) && id == NOISE_TEXTURE) {
+    const lane3 rgb = make3(where->u, where->v, where->step_square);
+    color->rgb = pick3(active, mul3(color->rgb, rgb), color->rgb);
+    return;
+  }
   global const mjcl_texture_place* texture = texture_of(w, id);
   const lookup at = {lane_saturate(where->u), lane_saturate(where->v),
                      active ? where->face : (lanei)0};

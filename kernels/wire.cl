@@ -61,7 +61,7 @@ static lanem is_on_wire(const world* w, const sight* look, uint id, const ray* r
   chart unused;
   const lane3 facing = is_mesh(instance)
                            ? read_triangle(w, instance, point, found->part, &corners, &unused)
-                           : primitive_normal(instance, point, found->part);
+                           : own_normal(w, id, point, found->part);
   const footprint f = find_footprint(instance, &look->rays, r->dir, found->t, point,
                                      from_axes(instance->axes, facing));
   if (!is_mesh(instance)) {

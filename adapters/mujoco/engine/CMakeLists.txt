@@ -2,7 +2,7 @@
 # its library at run time.
 
 add_library(mjcl_plugin SHARED callback.c config.c host.c model_copy.c plugin.c sensor.c
-                               shared_scene.c snapshot.c spec.c trial.c)
+                               shared_scene.c spec.c step_copy.c trial.c)
 add_library(mjcl::mjcl_plugin ALIAS mjcl_plugin)
 target_include_directories(mjcl_plugin PRIVATE "${PROJECT_SOURCE_DIR}/plugin" "${PROJECT_SOURCE_DIR}")
 target_include_directories(mjcl_plugin SYSTEM PRIVATE "${MuJoCo_INCLUDE_DIR}")

@@ -7,8 +7,8 @@
 #include <time.h>
 
 #include "plugin.h"
-#include "step_copy.h"
 #include "status.h"
+#include "step_copy.h"
 
 enum { PATIENCE_S = 1 };
 

@@ -40,9 +40,9 @@ mjcl_step_copy* mjcl_step_copy_create(const mjcl_step_copy_layout* layout) {
   }
   const size_t stride = stand_in_stride(layout);
   *copy = (mjcl_step_copy){layout, calloc(layout->env_count, sizeof(void*)),
-                              calloc(layout->env_count + sizeof(mjData) / stride, stride),
-                              calloc(layout->env_count, layout->row_bytes),
-                              calloc(layout->env_count, sizeof(double))};
+                           calloc(layout->env_count + sizeof(mjData) / stride, stride),
+                           calloc(layout->env_count, layout->row_bytes),
+                           calloc(layout->env_count, sizeof(double))};
   if (!copy->datas || !copy->stand_ins || !copy->rows || !copy->times) {
     mjcl_step_copy_destroy(copy);
     return NULL;

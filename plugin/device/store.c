@@ -14,11 +14,11 @@ enum {
 
 typedef struct block {
   mjcl_memory memory;  // first, so that one pointer is both
-  mjcl_store* store;
+  mjcl_block_store* store;
   struct block* next_spare;
 } block;
 
-struct mjcl_store {
+struct mjcl_block_store {
   pthread_mutex_t lock;
   cl_context context;
   cl_command_queue queue;
@@ -30,12 +30,13 @@ struct mjcl_store {
 
 static bool is_forked(void) { return mjcl_startup_check_process(NULL) != MJCL_OK; }
 
-mjcl_status mjcl_store_open(const mjcl_device* device, mjcl_store** store_out, mjcl_error* error) {
-  mjcl_store* store = malloc(sizeof *store);
+mjcl_status mjcl_store_open(const mjcl_device* device, mjcl_block_store** store_out,
+                            mjcl_error* error) {
+  mjcl_block_store* store = malloc(sizeof *store);
   if (!store) {
     return MJCL_NO_MEMORY("a renderer");
   }
-  *store = (mjcl_store){
+  *store = (mjcl_block_store){
       .lock = PTHREAD_MUTEX_INITIALIZER,
       .context = device->context,
       .queue = device->queue,
@@ -63,7 +64,7 @@ static void free_block(block* b) {
   free(b);
 }
 
-static void free_spares(mjcl_store* store) {
+static void free_spares(mjcl_block_store* store) {
   while (store->spares) {
     block* b = store->spares;
     store->spares = b->next_spare;
@@ -72,7 +73,7 @@ static void free_spares(mjcl_store* store) {
 }
 
 // Unlocks, too.
-static void leave(mjcl_store* store) {
+static void leave(mjcl_block_store* store) {
   const bool is_last = --store->users == 0;
   pthread_mutex_unlock(&store->lock);
   if (is_last) {
@@ -84,7 +85,7 @@ static void leave(mjcl_store* store) {
 }
 
 static mjcl_status fill(block* b, mjcl_memory_kind kind, mjcl_error* error) {
-  mjcl_store* store = b->store;
+  mjcl_block_store* store = b->store;
   mjcl_memory* memory = &b->memory;
   const size_t size_bytes = memory->size_bytes;
   if (kind == MJCL_MEMORY_HOST && size_bytes > store->pinnable_bytes) {
@@ -106,7 +107,7 @@ static mjcl_status fill(block* b, mjcl_memory_kind kind, mjcl_error* error) {
   return MJCL_OK;
 }
 
-static mjcl_status find_block(mjcl_store* store, mjcl_memory_kind kind, size_t size_bytes,
+static mjcl_status find_block(mjcl_block_store* store, mjcl_memory_kind kind, size_t size_bytes,
                               block** block_out, mjcl_error* error) {
   for (block** link = &store->spares; *link; link = &(*link)->next_spare) {
     const mjcl_memory* spare = &(*link)->memory;
@@ -132,7 +133,7 @@ static mjcl_status find_block(mjcl_store* store, mjcl_memory_kind kind, size_t s
   return MJCL_OK;
 }
 
-mjcl_status mjcl_store_take(mjcl_store* store, mjcl_memory_kind kind, size_t size_bytes,
+mjcl_status mjcl_store_take(mjcl_block_store* store, mjcl_memory_kind kind, size_t size_bytes,
                             mjcl_memory** memory_out, mjcl_error* error) {
   MJCL_TRY(mjcl_startup_check_process(error));
   block* b = NULL;
@@ -150,7 +151,7 @@ void mjcl_memory_release(mjcl_memory* memory) {
     return;
   }
   block* b = (block*)memory;
-  mjcl_store* store = b->store;
+  mjcl_block_store* store = b->store;
   pthread_mutex_lock(&store->lock);
   size_t spares = 0, twins = 0;
   for (const block* spare = store->spares; spare; spare = spare->next_spare) {
@@ -166,7 +167,7 @@ void mjcl_memory_release(mjcl_memory* memory) {
   leave(store);
 }
 
-void mjcl_store_close(mjcl_store* store) {
+void mjcl_store_close(mjcl_block_store* store) {
   if (store && !is_forked()) {
     pthread_mutex_lock(&store->lock);
     store->is_open = false;

@@ -6,14 +6,15 @@
 
 #include "device/device.h"
 
-typedef struct mjcl_store mjcl_store;
+typedef struct mjcl_block_store mjcl_block_store;
 
-mjcl_status mjcl_store_open(const mjcl_device* device, mjcl_store** store_out, mjcl_error* error);
+mjcl_status mjcl_store_open(const mjcl_device* device, mjcl_block_store** store_out,
+                            mjcl_error* error);
 
 // It ends once its last block is released too.
-void mjcl_store_close(mjcl_store* store);
+void mjcl_store_close(mjcl_block_store* store);
 
-mjcl_status mjcl_store_take(mjcl_store* store, mjcl_memory_kind kind, size_t size_bytes,
+mjcl_status mjcl_store_take(mjcl_block_store* store, mjcl_memory_kind kind, size_t size_bytes,
                             mjcl_memory** memory_out, mjcl_error* error);
 
 #endif  // MJCL_DEVICE_STORE_H_

@@ -27,7 +27,7 @@ struct mjcl_renderer {
   mjcl_device other_devices[MJCL_MAX_DEVICES - 1];
   mjcl_station stations[MJCL_MAX_DEVICES];
   uint32_t station_count;
-  mjcl_store* store;
+  mjcl_block_store* store;
   struct mjcl_submission* submission;  // NULL until the first
   struct mjcl_publisher* publisher;    // NULL unless it publishes
   mjcl_assets assets;

@@ -1,6 +1,6 @@
 // Flexes: a mesh for each material of the surface, and figures for the edges and vertices.
 #include "adapters/mujoco/adapter.h"
-#include "adapters/mujoco/hash.h"
+#include "hash.h"
 #include "status.h"
 
 static void draw_vertices(const mjcl_figure* figure, mjcl_sketch* sketch) {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "adapters/mujoco/hash.h"
+#include "hash.h"
 #include "status.h"
 
 size_t mjcl_sensor_size(const mjcl_config* config) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "adapters/mujoco/hash.h"
+#include "hash.h"
 #include "model_copy.h"
 #include "status.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "adapters/mujoco/adapter.h"
-#include "adapters/mujoco/hash.h"
+#include "hash.h"
 #include "status.h"
 
 static const struct {

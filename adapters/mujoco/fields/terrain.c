@@ -1,6 +1,6 @@
 // The height fields of environments that have their own. Each is a mesh on the core.
 #include "adapters/mujoco/adapter.h"
-#include "adapters/mujoco/hash.h"
+#include "hash.h"
 #include "status.h"
 
 static void release(mjcl_fields* fields, uint32_t* users, size_t count) {

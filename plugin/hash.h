@@ -1,6 +1,6 @@
 // A quick hash that tells whether arrays have changed. It is no defence against chosen input.
-#ifndef MJCL_MUJOCO_HASH_H_
-#define MJCL_MUJOCO_HASH_H_
+#ifndef MJCL_HASH_H_
+#define MJCL_HASH_H_
 
 #include <stdint.h>
 #include <string.h>
@@ -24,4 +24,4 @@ static inline uint64_t mjcl_hash_bytes(uint64_t hash, const void* bytes, size_t 
   return hash;
 }
 
-#endif  // MJCL_MUJOCO_HASH_H_
+#endif  // MJCL_HASH_H_

@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(clblast IMPORTED_TARGET clblast>=1.5)
 pkg_check_modules(stb IMPORTED_TARGET stb)
+pkg_check_modules(camera_files REQUIRED IMPORTED_TARGET yaml-0.1 expat)
 find_library(tinyexr_LIBRARY tinyexr)
 if(NOT clblast_FOUND OR NOT stb_FOUND OR NOT tinyexr_LIBRARY)
   message(FATAL_ERROR "mjcl needs CLBlast, stb and TinyEXR (on Debian or Ubuntu: libclblast-dev, "
@@ -36,6 +37,7 @@ target_include_directories(mjcl
 target_compile_definitions(mjcl PRIVATE CL_TARGET_OPENCL_VERSION=120
                                         MJCL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mjcl PRIVATE OpenCL::OpenCL PkgConfig::clblast PkgConfig::stb
+                                   PkgConfig::camera_files
                                    "${tinyexr_LIBRARY}" Threads::Threads m)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE)
   # A missing function should stop the build, and not whoever loads the library later.

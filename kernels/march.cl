@@ -28,8 +28,9 @@ INLINE lanef refine(const field* f, const ray* r, bracket b, lanem open) {
     const lanef kept = i > 1 ? 0.5f : 1.0f;
     b = (bracket){is_inside ? b.outside_m : at_m, is_inside ? at_m : b.inside_m,
                   is_inside ? kept * b.outside : value, is_inside ? value : kept * b.inside};
-    at_m = open ? secant(&b) : at_m;
-    open &= lane_abs(value) > tolerance;
+    const lanef better_m = open ? secant(&b) : at_m;
+    open &= lane_abs(better_m - at_m) > tolerance;
+    at_m = better_m;
   }
   return at_m;
 }
@@ -49,7 +50,9 @@ STAGE lanem hits_field(const world* w, uint id, const ray* own, bool any_will_do
   const int steps = f.filling->steps;
   const float step_m = f.diagonal_m / steps, inverse_slope = f.filling->inverse_slope;
   lanef at_m = 0.0f, value = field_values(&f, way.r.origin, step_m);
-  const lanem is_cut = way.exists & (way.face >= 0) & (value <= SURFACE_TOLERANCE * f.diagonal_m);
+  // A distance says when the solid's own face lies in the box's. Other values have no scale.
+  const float flush = inverse_slope > 0.0f ? SURFACE_TOLERANCE * f.diagonal_m / inverse_slope : 0.0f;
+  const lanem is_cut = way.exists & (way.face >= 0) & (value <= flush);
 
   bracket b = {0.0f, 0.0f, 1.0f, 0.0f};
   lanem open = way.exists & !is_cut, enters = NO_LANES;

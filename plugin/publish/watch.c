@@ -143,6 +143,7 @@ mjcl_run_status mjcl_watch_poll(mjcl_watch* watch, size_t first_env, size_t env_
     mjcl_registry_remove(watch->file, watch->name);
   }
   status->takes_commands = header->takes_commands;
+  status->is_paused = header->commands[MJCL_RUN_PAUSE] % 2;
   status->render_count = header->render_count;
   status->env_count = header->env_count;
   status->frame_count = header->frame_count;

@@ -15,6 +15,7 @@ typedef struct mjcl_watch mjcl_watch;
 typedef struct mjcl_run_status {
   bool has_ended;  // or has been killed
   bool takes_commands;
+  bool is_paused;    // MJCL_RUN_PAUSE has been given an odd number of times
   size_t env_count;  // of its last render's population
   uint64_t render_count;
   uint64_t frame_count;  // pictures: one for each environment and camera of each render

@@ -7,6 +7,14 @@ STAGE void trace_solid(const world* w, const sight* look, const ray* r, lanem ac
         found);
 }
 
+INLINE lanem is_foreground(const world* w, lanei instances) {
+  lanem counts = NO_LANES;
+  FOR_DISTINCT(id, mask, instances) {
+    counts |= mask & lanes_if(instance_of(w, id)->flags & MJCL_GEOM_FOREGROUND);
+  }
+  return counts;
+}
+
 STAGE lanef foreground_share(const world* w, const sight* look, lanem active) {
   const int count = samples_needed(w, look);
   lanef share = 0.0f;
@@ -14,11 +22,7 @@ STAGE lanef foreground_share(const world* w, const sight* look, lanem active) {
     ray storage;
     hit found;
     trace_solid(w, look, sample_ray(&look->rays, count, i, &storage), active, &found);
-    FOR_DISTINCT(id, mask, found.instance) {
-      if (instance_of(w, id)->flags & MJCL_GEOM_FOREGROUND) {
-        share = mask ? share + 1.0f / count : share;
-      }
-    }
+    share = is_foreground(w, found.instance) ? share + 1.0f / count : share;
   }
   return share;
 }
@@ -52,6 +56,10 @@ INLINE void store_geometry(const world* w, const sight* look, hit found, lanef f
   }
 }
 
+#if USES(SHADER)
+#include "shader/packet.cl"
+#endif
+
 // Adds what the mirror shows. `own` is the packet's beam in the camera's frame.
 INLINE void add_mirror_image(const world* w, sight* image, const beam* own, canvas* picture) {
   if (!lane_any(picture->mirror_share > 0.0f) || is_empty(w, image)) {
@@ -77,29 +85,30 @@ STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const outp
     look->area = distorted_region(look->frustum, &own);
   }
   beam_in_world(look->frustum, &own, &look->rays);
+  if (USES(COLOR) && USES(BACKDROPS)) {
+    placement in_row = at;
+    in_row.first_pixel -= (size_t)w->env * w->job->pixel_count;
+    look->backdrop = pick3(active, load_rgb(own_row(w, w->job->backdrops), in_row), grey3(0.0f));
+    sights[1].backdrop = grey3(0.0f);
+  }
+#if USES(SHADER)
+  if (USES(COLOR) || SHADER_DECIDES) {
+    const pixel_places places = {x + 0.5f + LANE_COLUMN, y + 0.5f + LANE_ROW, own.center.dir.z};
+    draw_shaded(w, look, &places, active, out, at);
+    return;
+  }
+#endif
+
   hit solid;
   bool has_solid = false;
-
   if (USES(COLOR)) {
-    if (USES(BACKDROPS)) {
-      placement in_row = at;
-      in_row.first_pixel -= (size_t)w->env * w->job->pixel_count;
-      look->backdrop = pick3(active, load_rgb(own_row(w, w->job->backdrops), in_row), grey3(0.0f));
-      sights[1].backdrop = grey3(0.0f);
-    }
     canvas picture;
     has_solid = paint_sight(w, look, active, &picture, &solid);
     if (USES(MIRROR)) {
       sights[1].area = look->area;
       add_mirror_image(w, sights + 1, &own, &picture);
     }
-    const lane3 color = saturate3(picture.color);
-    if (out->rgb) {
-      store_rgb(out->rgb, at, color);
-    }
-    if (out->color) {
-      store_triples(out->color, at, color);
-    }
+    store_color(out, at, picture.color);
   }
 
   if (USES(GEOMETRY) && (out->depth || out->segmentation || out->normal)) {

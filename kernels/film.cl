@@ -67,6 +67,16 @@ INLINE void store_rgb(global uchar* output, placement at, lane3 color) {
   }
 }
 
+INLINE void store_color(const outputs* out, placement at, lane3 color) {
+  const lane3 shown = saturate3(color);
+  if (out->rgb) {
+    store_rgb(out->rgb, at, shown);
+  }
+  if (out->color) {
+    store_triples(out->color, at, shown);
+  }
+}
+
 INLINE lane3 load_rgb(global const uchar* input, placement at) {
   lane_array levels[3] = {{0}, {0}, {0}};
   for (int row = 0; row < at.rows; row++) {
@@ -106,6 +116,9 @@ INLINE void copy_packets(const outputs* out, placement at, size_t pixels_back) {
   if (USES(COLOR)) {
     copy_pixels(out->rgb, at, pixels_back, 3);
     copy_pixels(out->color, at, pixels_back, 12);
+#if USES(SHADER)
+    copy_pixels(out->extra, at, pixels_back, 4 * SHADER_CHANNELS);
+#endif
   }
   if (USES(GEOMETRY)) {
     copy_pixels(out->depth, at, pixels_back, 4);

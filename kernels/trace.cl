@@ -1,7 +1,23 @@
 // Casts a packet of rays at the instances that a sieve lets through.
 
+#if USES(SHADER)
+#include "shader/raster.cl"
+#endif
+
 INLINE void hit_shown(const world* w, const sight* look, uint id, const ray* r, lanef t_min,
                       hit* nearest) {
+#if USES(SHADER)
+  // MuJoCo's look shows the back of a plane faintly. To a shader it is a back face like any other.
+  if (is_seen_from_behind(instance_of(w, id), load3(look->frustum->origin))) {
+    return;
+  }
+#if SHADER_RASTERISES
+  if (can_scan(w, look, id)) {
+    scan_instance(w, look, id, r, t_min, nearest);
+    return;
+  }
+#endif
+#endif
   if (USES(WIREFRAME)) {
     hit_wires(w, look, id, r, t_min, nearest);
   } else {

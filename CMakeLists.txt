@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(mjcl VERSION 0.1.0 LANGUAGES C DESCRIPTION "A batch renderer for MuJoCo on OpenCL")
 
 option(MJCL_PROGRAM "Build the mjcl program, if MuJoCo is found" ON)
+option(MJCL_VIEWER "Build the viewer, if GLFW is found" ON)
 option(MJCL_PYTHON "Build the Python package" OFF)
 option(MJCL_TESTS "Build the tests" OFF)
 option(MJCL_SANITIZE "Check the host code with ASan and UBSan" OFF)
@@ -14,6 +15,10 @@ include(Library)
 
 if(SKBUILD OR MJCL_PYTHON)
   add_subdirectory(adapters/python)
+endif()
+
+if(MJCL_VIEWER)
+  add_subdirectory(viewer)
 endif()
 
 if(MJCL_TESTS)

@@ -18,6 +18,7 @@
 #include "place_camera.cl"
 #include "place.cl"
 #include "skin.cl"
+#include "world_mesh.cl"
 #include "cull.cl"
 
 #include "camera.cl"
@@ -51,5 +52,4 @@
 #include "film.cl"
 #include "draw.cl"
 #include "point_cloud.cl"
-#include "world_mesh.cl"
 // clang-format on

@@ -97,6 +97,23 @@ static void refit_node(global const mjcl_mesh_header* mesh, global mjcl_mesh_hea
   }
 }
 
+// Gives `copy` the tree of `mesh`, fitted to its own triangles. The whole work group calls it.
+INLINE void refit_tree(global const mjcl_mesh_header* mesh, global mjcl_mesh_header* copy) {
+  for (uint level = mesh->level_count; level > 0; level--) {
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    FOR_SHARE(node, level > 1 ? mesh->level_end[level - 2] : 0, mesh->level_end[level - 1]) {
+      refit_node(mesh, copy, node);
+    }
+  }
+  // The item that fitted the root.
+  if (get_local_id(0) == 0) {
+    const box all = node_box((global const mjcl_node*)(copy + 1));
+    *copy = *mesh;
+    store3(copy->center, 0.5f * (all.low + all.high));
+    store3(copy->half_size, 0.5001f * (all.high - all.low));
+  }
+}
+
 // A work group for each (skin, environment).
 kernel void skin(WORLD_PARAMETERS) {
   const world w = WORLD(get_global_id(1));
@@ -119,17 +136,5 @@ kernel void skin(WORLD_PARAMETERS) {
   FOR_SHARE(triangle, 0, mesh->triangle_count) {
     write_triangle(mesh, copy, positions, normals, triangle);
   }
-  for (uint level = mesh->level_count; level > 0; level--) {
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    FOR_SHARE(node, level > 1 ? mesh->level_end[level - 2] : 0, mesh->level_end[level - 1]) {
-      refit_node(mesh, copy, node);
-    }
-  }
-  // The item that fitted the root.
-  if (get_local_id(0) == 0) {
-    const box all = node_box((global const mjcl_node*)(copy + 1));
-    *copy = *mesh;
-    store3(copy->center, 0.5f * (all.low + all.high));
-    store3(copy->half_size, 0.5001f * (all.high - all.low));
-  }
+  refit_tree(mesh, copy);
 }

@@ -8,6 +8,8 @@
 
 typedef struct mjcl_mesh_asset {
   mjcl_slot slot;
+  uint32_t triangle_count;
+  size_t rigid_bytes;    // of its block, without what only a skin has
   size_t skinned_bytes;  // that each environment needs for it; 0 for a rigid mesh
   uint32_t body_end;     // one past the highest body that its skin follows
   uint32_t revision;     // how often it has been set

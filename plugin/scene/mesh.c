@@ -163,6 +163,8 @@ static mjcl_status store(mjcl_assets* assets, mjcl_device* device, mjcl_mesh_ass
       mjcl_pool_store(&assets->mesh_pool, device, &asset->slot, header, units * UNIT_BYTES, error);
   if (status == MJCL_OK) {
     asset->revision++;
+    asset->triangle_count = mesh->face_count;
+    asset->rigid_bytes = (size_t)header->skin_at * UNIT_BYTES;
     asset->body_end = body_end;
     asset->skinned_bytes =
         mesh->skin ? (header->skin_at + 2 * (size_t)mesh->vertex_count) * UNIT_BYTES : 0;

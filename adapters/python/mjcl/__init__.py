@@ -16,6 +16,7 @@ from mjcl._pending import Pending
 from mjcl._plugin import add_hook, plugin_path, register_plugin
 from mjcl._renderer import Renderer
 from mjcl._scene import Scene
+from mjcl._shader import Shader
 from mjcl._world_meshes import WorldMeshes
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ __all__ = [
     "RenderWarning",
     "Renderer",
     "Scene",
+    "Shader",
     "WorldMeshes",
     "add_hook",
     "devices",

@@ -24,6 +24,8 @@ from mjcl._owner import pickling_error
 from mjcl._pending import Pending
 from mjcl._scene import Scene
 from mjcl._sdf import DistanceFields
+from mjcl._shader import Shader
+from mjcl._shading import Shading, extra_channels, resolve_shader
 from mjcl._states import States, check_sizes, list_of_datas
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer(OwnFields, DistanceFields):
+class BatchRenderer(OwnFields, DistanceFields, Shading):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,
@@ -51,7 +53,7 @@ class BatchRenderer(OwnFields, DistanceFields):
         scene_option: A mujoco.MjvOption, for its groups and flags. Decorations are left out.
         foreground: The bodies whose subtrees count as `coverage`. Default: each top-level tree
             with a joint.
-        shader: "mujoco".
+        shader: "mujoco", the name of a built-in shader, or an mjcl.Shader.
         device: "auto" (the fastest), "cpu", "gpu", an index, or a part of a name in `devices()`.
             With a list of them, each draws a share of the batch.
         lanes: The pixels that a work item draws at once, 1 or 16. Default: chosen for the device.
@@ -81,12 +83,12 @@ class BatchRenderer(OwnFields, DistanceFields):
         lighting: Literal["vertex", "pixel"] = "vertex",
         scene_option: mujoco.MjvOption | None = None,
         foreground: Iterable[str | int] | str | int | None = None,
-        shader: Literal["mujoco"] = "mujoco",
+        shader: str | Shader = "mujoco",
         device: str | int | Device | Sequence[str | int | Device] = "auto",
         lanes: int | None = None,
         chunk_bytes: int | None = None,
     ) -> None:
-        choice("shader", shader, ("mujoco",))
+        shader = resolve_shader(shader)
         output_names = {
             choice(f"outputs[{index}]", name, OUTPUTS): None
             for index, name in enumerate(_arguments.one_or_more("outputs", outputs))
@@ -107,7 +109,8 @@ class BatchRenderer(OwnFields, DistanceFields):
         self._open(model, plain, device_fields(device, lanes, chunk_bytes), objects)
         self._device = read_device(lib.mjcl_renderer_device(self._handle.core()))
         sizes = [(camera.height, camera.width) for camera in _read_cameras(self._scene())]
-        self._layout = FrameLayout(sizes, list(output_names))
+        self._start_shader(shader)
+        self._layout = FrameLayout(sizes, list(output_names), extra_channels(shader))
         self._attachment: Attachment | None = None
         self._submitted: list[Pending] = []
         self._warn()

@@ -23,10 +23,13 @@ _BOOL = np.dtype(np.bool_)
 class FrameLayout:
     """The arrays that one renderer fills. C checks no pointer, so all that is checked here."""
 
-    def __init__(self, sizes: Sequence[tuple[int, int]], outputs: Sequence[str]) -> None:
+    def __init__(
+        self, sizes: Sequence[tuple[int, int]], outputs: Sequence[str], extra_channels: int = 0
+    ) -> None:
         """`sizes` holds each camera's (height, width)."""
         self.sizes = tuple(sizes)
-        self.outputs = tuple(outputs)
+        self.outputs = (*outputs, "extra") if extra_channels else tuple(outputs)
+        self.kinds = OUTPUTS | {"extra": (np.dtype(np.float32), (extra_channels,))}
         self._is_uniform = len(set(sizes)) == 1
         self._first_pixels = [0, *itertools.accumulate(h * w for h, w in sizes)]
         self.pixel_count = self._first_pixels.pop()
@@ -61,7 +64,7 @@ class FrameLayout:
     def allocate(self, core: CData, count: int, readback: bool) -> Frames:
         frames = Frames()
         for name in self.outputs:
-            dtype, pixel_shape = OUTPUTS[name]
+            dtype, pixel_shape = self.kinds[name]
             flat = (count, self.pixel_count, *pixel_shape)
             shape = (count, len(self.sizes), *self.sizes[0], *pixel_shape)
             if readback:
@@ -78,7 +81,7 @@ class FrameLayout:
                 f"mjcl.Frames({self.outputs[0]}=array)"
             )
         spans = []
-        for name, (dtype, pixel_shape) in OUTPUTS.items():
+        for name, (dtype, pixel_shape) in self.kinds.items():
             pictures = getattr(out, name)
             if name in self.outputs:
                 self._check_pictures(f"out.{name}", pictures, count, dtype, pixel_shape)

@@ -31,6 +31,7 @@ class Frames:
         normal: float32 (N, ncam, H, W, 3). Unit length in the world frame, else 0.
         color: float32 (N, ncam, H, W, 3). `rgb` / 255 before rounding.
         coverage: float32 (N, ncam, H, W). The share of the pixel that shows the foreground.
+        extra: float32 (N, ncam, H, W, channels). The outputs of a shader that has any.
         diverged: bool (N,). Set where a pose was NaN, infinite or absurdly far. Such an
             environment's pictures are black, with nothing hit.
     """
@@ -42,6 +43,7 @@ class Frames:
     normal: NDArray[np.float32] | Any = None
     color: NDArray[np.float32] | Any = None
     coverage: NDArray[np.float32] | Any = None
+    extra: NDArray[np.float32] | Any = None
     diverged: NDArray[np.bool_] | Any = None
     # (N, ncam) mjcl_calibration structs
     _calibration: NDArray[np.void] | None = field(default=None, repr=False)

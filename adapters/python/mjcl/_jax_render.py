@@ -15,7 +15,7 @@ from mjcl._frames import OUTPUTS, Frames
 from mjcl._jax_callback import Arrays, Shapes, call_host
 from mjcl._jax_poses import Poses, ToBodies, find_poses
 
-_FIELDS = (*OUTPUTS, "diverged")
+_FIELDS = (*OUTPUTS, "extra", "diverged")
 
 jax.tree_util.register_pytree_with_keys(
     Frames,
@@ -74,7 +74,7 @@ def _render_into(
 def _block_shapes(layout: FrameLayout, batch_shape: tuple[int, ...]) -> Shapes:
     """Each output as C writes it: the pixels of all cameras in a row."""
     shapes = {"diverged": jax.core.ShapedArray(batch_shape, np.bool_)}
-    for name, (dtype, pixel) in OUTPUTS.items():
+    for name, (dtype, pixel) in layout.kinds.items():
         if name in layout.outputs:
             shapes[name] = jax.core.ShapedArray((*batch_shape, layout.pixel_count, *pixel), dtype)
     return shapes
@@ -82,7 +82,7 @@ def _block_shapes(layout: FrameLayout, batch_shape: tuple[int, ...]) -> Shapes:
 
 def _view_as_frames(layout: FrameLayout, blocks: dict[str, Any], count: int) -> Frames:
     frames = Frames(diverged=blocks["diverged"].reshape(count))
-    for name, (_, pixel) in OUTPUTS.items():
+    for name, (_, pixel) in layout.kinds.items():
         if name in blocks:
             pixels = blocks[name].reshape(count, layout.pixel_count, *pixel)
             setattr(frames, name, layout.split(pixels))

@@ -6,6 +6,7 @@
 #include <mjcl/memory.h>
 #include <mjcl/publish.h>
 #include <mjcl/sdf.h>
+#include <mjcl/shader.h>
 #include <mjcl/watch.h>
 
 #endif  // MJCL_MJCL_H_

@@ -11,13 +11,17 @@ typedef struct {
 
 INLINE hit no_hit(lanef t_max) { return (hit){t_max, -1, 0}; }
 
+INLINE lanef depth_to_beat(const hit* nearest, uint id) {
+  return nearest->t *
+         (nearest->instance < (int)id ? (lanef)DEPTH_SLACK : (lanef)(1.0f / DEPTH_SLACK));
+}
+
 // Makes *nearest the hit on an instance, in the lanes where that is within [t_min, nearest->t].
 STAGE void hit_instance(const world* w, uint id, const ray* r, lanef t_min, hit* nearest) {
   global const mjcl_instance* instance = instance_of(w, id);
   const bool two_sided = instance->flags & MJCL_GEOM_TWO_SIDED;
   const ray own = ray_in_instance(instance, *r);
-  lanef t =
-      nearest->t * (nearest->instance < (int)id ? (lanef)DEPTH_SLACK : (lanef)(1.0f / DEPTH_SLACK));
+  lanef t = depth_to_beat(nearest, id);
   lanei part;
   lanem is_nearer;
   if (is_mesh(instance)) {

@@ -6,6 +6,7 @@
 #define MAX_REFINEMENTS 8
 // Shares of the box's diagonal.
 #define SURFACE_TOLERANCE 4e-6f
+#define CLEARANCE 1e-4f
 #define NORMAL_REACH 3e-5f
 
 // Two points of a ray, and the field's values there.
@@ -49,9 +50,12 @@ STAGE lanem hits_field(const world* w, uint id, const ray* own, bool any_will_do
   }
   const int steps = f.filling->steps;
   const float step_m = f.diagonal_m / steps, inverse_slope = f.filling->inverse_slope;
-  lanef at_m = 0.0f, value = field_values(&f, way.r.origin, step_m);
+  // A ray that goes on from its last hit must not find that one again.
+  lanef at_m = way.face < 0 ? lane_min(CLEARANCE * f.diagonal_m, way.length_m) : (lanef)0.0f;
+  lanef value = field_values(&f, ray_point(way.r, at_m), step_m);
   // A distance says when the solid's own face lies in the box's. Other values have no scale.
-  const float flush = inverse_slope > 0.0f ? SURFACE_TOLERANCE * f.diagonal_m / inverse_slope : 0.0f;
+  const float flush =
+      inverse_slope > 0.0f ? SURFACE_TOLERANCE * f.diagonal_m / inverse_slope : 0.0f;
   const lanem is_cut = way.exists & (way.face >= 0) & (value <= flush);
 
   bracket b = {0.0f, 0.0f, 1.0f, 0.0f};
@@ -92,10 +96,4 @@ STAGE lane3 field_normal(const world* w, uint id, const lane3* point) {
   sum = mul3(sum, spread3(reach.x / reach));
   const lanef size = largest3(abs3(sum));
   return pick3(size > 1e-30f, scale3(sum, 1.0f / size), make3(0.0f, 0.0f, 1.0f));
-}
-
-// Where to look for the surface that comes after one at t: clear of that one's tolerance.
-INLINE lanef beyond_field(const world* w, uint id, const ray* r, lanef t) {
-  const field f = open_field(w, id);
-  return t + f.diagonal_m / f.filling->steps * inverse_root(dot3(r->dir, r->dir));
 }

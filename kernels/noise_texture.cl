@@ -1,8 +1,8 @@
 // Fractal noise as a solid texture.
 
 // An octave fades out between these sizes of a pixel, in its own cells. Beyond, it would shimmer.
-#define FADE_START 0.25f
-#define FADE_END 0.5f
+#define FADE_START 0.2f
+#define FADE_END 0.4f
 
 // The colour at f->point.
 STAGE lane3 noise_color(const world* w, uint id, const footprint* f) {

@@ -125,9 +125,7 @@ STAGE void blend_instance(const world* w, const sight* look, uint id, const hit*
     for (int i = 0; i < count; i++) {
       ray storage;
       const ray* r = sample_ray(&look->rays, count, i, &storage);
-      const lanef t_min = face == 0           ? nearest_visible(look, r)
-                          : is_marched(w, id) ? beyond_field(w, id, r, hits[i].t)
-                                              : just_beyond(hits[i].t);
+      const lanef t_min = face > 0 ? just_beyond(hits[i].t) : nearest_visible(look, r);
       hits[i] = no_hit(opaque[i].t);
       hit_shown(w, look, id, r, t_min, hits + i);
       pending = hits[i].instance >= 0 ? pending | (1 << i) : pending;
@@ -146,6 +144,22 @@ STAGE void blend_see_through(const world* w, const sight* look, int first, const
     blend_instance(w, look, id, opaque, count, back, &again);
   }
   back->color = step3(again.front, back->color, again.clear);
+}
+
+// For a shader, which blends all else by itself: puts the packet's volumes in front of `color`.
+INLINE lane3 behind_volumes(const world* w, const sight* look, const hit* nearest, int count,
+                            lane3 color) {
+  if (!SDF_USES(VOLUMES)) {
+    return color;
+  }
+  canvas back = {color, 0.0f};
+  second_pass again = {grey3(0.0f), 1.0f};
+  for (int id = next_see_through(w, look, -1); id >= 0; id = next_see_through(w, look, id)) {
+    if (is_volume(w, id)) {
+      blend_instance(w, look, id, nearest, count, &back, &again);
+    }
+  }
+  return step3(again.front, back.color, again.clear);
 }
 
 // The sky hides what lies beyond it.

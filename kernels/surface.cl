@@ -41,10 +41,20 @@ INLINE lane3 own_normal(const world* w, uint id, lane3 point, lanei part) {
                            : normal;
 }
 
-// A marched solid is textured as the face of its box that it is most nearly parallel to.
-INLINE lanei nearest_face(global const mjcl_instance* instance, lane3 facing) {
-  const lane3 along = abs3(into_axes(instance->axes, facing));
+// The part whose chart a hit takes. On a marched solid, it is the face of the box that the surface
+// is most nearly parallel to.
+INLINE lanei charted_part(const world* w, uint id, lane3 facing, lanei part) {
+  if (!is_marched(w, id)) {
+    return part;
+  }
+  const lane3 along = abs3(into_axes(instance_of(w, id)->axes, facing));
   return along.z >= lane_max(along.x, along.y) ? (lanei)2 : along.x > along.y ? (lanei)0 : (lanei)1;
+}
+
+// Seen from inside, a convex shape can too.
+INLINE bool can_shadow_itself(const world* w, uint id) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  return is_mesh(instance) || is_marched(w, id) || instance->flags & MJCL_GEOM_TWO_SIDED;
 }
 
 INLINE lane3 load_corner(global const uint2* table, lanei corner, lanef* extra) {
@@ -191,11 +201,9 @@ INLINE void set_texel(const world* w, const sight* look, uint id, const ray* r, 
   global const mjcl_material* material = &geom_of(w, id)->material;
   const footprint f = find_footprint(instance, &look->rays, r->dir, t, *own, s->facing);
   s->texture = texture_id(w, id);
-  s->texel =
-      has_noise(w, id)
-          ? known_texel(noise_color(w, id, &f))
-          : find_lookup(w, instance, material, f, own,
-                        is_marched(w, id) ? nearest_face(instance, s->facing) : part, stored);
+  s->texel = has_noise(w, id) ? known_texel(noise_color(w, id, &f))
+                              : find_lookup(w, instance, material, f, own,
+                                            charted_part(w, id, s->facing, part), stored);
 }
 
 // Fills *s as if all lanes hit instance `id` at r(t). `part` must be a valid one in every lane.
@@ -213,8 +221,7 @@ STAGE void find_surface(const world* w, const sight* look, uint id, const ray* r
   if (two_sided) {
     s->facing = scale3(s->facing, lane_signed(1.0f, -dot3(s->facing, r->dir)));
   }
-  // Seen from inside, a convex shape can shadow itself.
-  s->convex = is_mesh(instance) || is_marched(w, id) || two_sided ? -1 : (int)id;
+  s->convex = can_shadow_itself(w, id) ? -1 : (int)id;
   s->flags = instance->flags;
   set_material(w, look, id, s);
   if (!is_textured(w, id)) {

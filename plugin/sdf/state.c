@@ -78,6 +78,11 @@ static mjcl_status summarize(const mjcl_sdf_state* state, const mjcl_batch* batc
 
 static mjcl_status stage(mjcl_sdf_state* state, const summary* sum, mjcl_renderer* renderer,
                          const mjcl_batch* batch, mjcl_plan* plan, mjcl_error* error) {
+  const uint32_t color_gradient = MJCL_FEATURE_GRADIENT | MJCL_FEATURE_COLOR;
+  MJCL_REQUIRE(
+      !(sum->uses & MJCL_SDF_VOLUMES) || (plan->recipe.features & color_gradient) != color_gradient,
+      "a volume is set, and colours have no gradient through one; take it off, or use only the "
+      "gradients of depth and coverage");
   mjcl_sdf_table table = {.filling_count = (uint32_t)sum->fillings.count,
                           .noise_count = (uint32_t)sum->noises.count};
   MJCL_TRY(mjcl_plan_add_input(renderer, plan, sum->fillings.items,

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
 from sdf_scene import AWAY, SOURCE, Stage, case, fractal
 from support import assert_same_frames, level_difference, posed
 
@@ -122,7 +123,8 @@ def test_nan_is_empty_space(stage):
     picture = stage.draw()
     assert picture.on_field.sum() > 100
     assert picture.points[picture.on_field, 0].min() > -1e-3
-    assert np.isfinite(picture.color).all() and np.isfinite(picture.normal).all()
+    assert np.isfinite(picture.color).all()
+    assert np.isfinite(picture.normal).all()
 
 
 def smooth_min(a, b, width):
@@ -247,6 +249,11 @@ def test_noise_is_continuous_in_range_and_the_same_at_both_lane_widths(stages):
     assert np.abs(np.diff(values, 2)).max() < 1e-4
 
 
+def flicker(picture, moved):
+    """What a move by half a pixel changes, beyond moving the picture."""
+    return np.abs(moved[:, :-1] - (picture[:, :-1] + picture[:, 1:]) / 2).mean()
+
+
 def test_noise_fades_to_its_mean_where_it_would_shimmer(stage):
     stage.model.geom("field").pos = AWAY
     stage.model.geom("floor").size[:2] = 0
@@ -257,12 +264,14 @@ def test_noise_fades_to_its_mean_where_it_would_shimmer(stage):
         pictures = []
         for x_m in (0, height_m / 150):  # half a pixel
             stage.model.cam("eye").pos[0] = x_m
-            pictures.append(stage.draw().color[..., 0])
-        between = (pictures[0][:, :-1] + pictures[0][:, 1:]) / 2
-        assert np.abs(pictures[1][:, :-1] - between).mean() < 0.01
-        assert pictures[0].mean() == pytest.approx(0.5, abs=0.02)
-        contrasts.append(pictures[0].std())
-    assert contrasts[0] > 0.05 and contrasts[-1] < 1e-6
+            pictures.append(stage.draw())
+        shown = [picture.color[..., 0] for picture in pictures]
+        unfiltered = [0.5 + 0.5 * fractal(picture.points / 0.1, 0, 3) for picture in pictures]
+        assert flicker(*shown) < flicker(*unfiltered) / (1 if height_m < 2 else 3)
+        assert shown[0].mean() == pytest.approx(0.5, abs=0.02)
+        contrasts.append(shown[0].std())
+    assert contrasts[0] > 0.05
+    assert contrasts[-1] < 1e-6
 
 
 def test_noise_moves_with_its_geom(wide):
@@ -316,7 +325,7 @@ GRID = np.zeros((2, 2, 2))
 @pytest.mark.parametrize(
     ("method", "arguments", "options", "message"),
     [
-        ("set_sdf", ("twin", SOURCE), {}, "geom 2 is no box"),
+        ("set_sdf", ("twin", SOURCE), {}, "geom 5 is no box"),
         ("set_sdf", ("nobody", SOURCE), {}, "no geom named 'nobody'"),
         ("set_sdf", (99, SOURCE), {}, "no geom 99"),
         ("set_sdf", ("field", "sdf_sphere(p, 1)"), {}, "no `return`"),
@@ -351,5 +360,5 @@ def test_rows_for_another_batch_size_are_refused(wide):
     with pytest.raises(ValueError, match="set for 3 environments, but the batch has 1"):
         wide.draw()
     wide.renderer.set_sdf("field", SOURCE, params=[case("sphere")] * 2)
-    with pytest.raises(ValueError, match="geom 1 are set for 2 environments"):
+    with pytest.raises(ValueError, match="geom 4 are set for 2 environments"):
         wide.draw()

@@ -1,5 +1,26 @@
 // The colour of one surface in each pixel of a packet.
 
+// Environment lighting, after Kautz, Sloan and Snyder, "Fast, Arbitrary BRDF Shading for
+// Low-Frequency Lighting Using Spherical Harmonics" (2002).
+#if USES(HARMONICS)
+// clang-format off
+#include "lighting/tables.h"
+#include "lighting/harmonics.cl"
+#include "lighting/environment.cl"
+#include "lighting/gloss.cl"
+#include "lighting/paint.cl"
+// clang-format on
+#endif
+
+// What a pixel's sum is written as: to `color`, and from that to `rgb`, from 0 to 1.
+#if USES(HARMONICS)
+INLINE lane3 film_color(lane3 sum) { return not_negative3(sum); }
+INLINE lane3 film_rgb(const world* w, lane3 color) { return exposed(w, color); }
+#else
+INLINE lane3 film_color(lane3 sum) { return saturate3(sum); }
+INLINE lane3 film_rgb(const world* w, lane3 color) { return color; }
+#endif
+
 // Paints the `active` lanes, which all hit something. No block can serve instance `tried`.
 STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const hit* found,
                           bool is_opaque, int tried, lanem active, paint* restrict color) {
@@ -21,6 +42,9 @@ STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const
     return;
   }
 
+#if USES(HARMONICS)
+  paint_in_environment(w, look, &s, r, found, is_opaque, active, color);
+#else
   const lanem is_lit = active & ((s.flags & MJCL_GEOM_UNLIT) == 0);
   const lane3 above = lifted(ray_point(*r, found->t), s.facing, found->t);
   const lane3 light =
@@ -30,6 +54,7 @@ STAGE void paint_surfaces(const world* w, const sight* look, const ray* r, const
   FOR_DISTINCT(id, mask, active ? s.texture : (lanei)-1) {
     apply_texture(w, id, &s.texel, mask, !is_opaque, color);
   }
+#endif
 }
 
 // `found` lies on `r`. Active lanes that hit nothing show the sky.
@@ -52,6 +77,11 @@ INLINE paint shade(const world* w, const sight* look, const ray* r, const hit* f
   if (lane_any(on_sky)) {
     paint_sky(w, look, found->t, on_sky, &color);
   }
-  const lane3 rgb = saturate3(color.rgb);
+#if USES(HARMONICS)
+  if (LIGHTING(w)->shows_background && lane_any(active & !on_surface)) {
+    paint_environment(w, &r->dir, active & !on_surface, &color);
+  }
+#endif
+  const lane3 rgb = film_color(color.rgb);
   return (paint){pick3(on_surface | on_sky, fogged(w, rgb, found->t), rgb), color.alpha};
 }

@@ -8,6 +8,7 @@ from mjcl._batch_renderer import BatchRenderer
 from mjcl._calibration import Calibration
 from mjcl._camera import Camera, CameraInfo
 from mjcl._devices import Device, devices
+from mjcl._environment import read_radiance, rotate_harmonics
 from mjcl._field_values import model_fields
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
@@ -21,6 +22,7 @@ from mjcl._world_meshes import WorldMeshes
 
 if TYPE_CHECKING:
     from mjcl import brax as brax
+    from mjcl import brdf as brdf
 
 __version__ = version()
 
@@ -44,7 +46,9 @@ __all__ = [
     "devices",
     "model_fields",
     "plugin_path",
+    "read_radiance",
     "register_plugin",
+    "rotate_harmonics",
 ]
 
 

@@ -17,6 +17,7 @@ from mjcl._frame_layout import FrameLayout, Pictures
 from mjcl._frames import OUTPUTS, Frames
 from mjcl._handle import ModelHandle
 from mjcl._library import CData, call, ffi, lib
+from mjcl._materials import Materials
 from mjcl._memory import OpenCLHandles, read_handles
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer(OwnFields, DistanceFields, Shading):
+class BatchRenderer(OwnFields, DistanceFields, Shading, Materials):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,
@@ -53,7 +54,8 @@ class BatchRenderer(OwnFields, DistanceFields, Shading):
         scene_option: A mujoco.MjvOption, for its groups and flags. Decorations are left out.
         foreground: The bodies whose subtrees count as `coverage`. Default: each top-level tree
             with a joint.
-        shader: "mujoco", the name of a built-in shader, or an mjcl.Shader.
+        shader: "mujoco", the name of a built-in shader, an mjcl.Shader, or "sh" for light from an
+            environment map.
         device: "auto" (the fastest), "cpu", "gpu", an index, or a part of a name in `devices()`.
             With a list of them, each draws a share of the batch.
         lanes: The pixels that a work item draws at once, 1 or 16. Default: chosen for the device.

@@ -41,10 +41,7 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
   }
   mjcl_renderer_destroy(renderer->core);
   mjcl_options_free(&renderer->options);
-  for (size_t i = 0; i < renderer->posers.count; i++) {
-    renderer->model.engine.mj_deleteData(renderer->posers.items[i].data);
-    mjcl_skeleton_free(&renderer->posers.items[i].skeleton);
-  }
+  mjcl_drop_posers(renderer);
   for (int kind = 0; kind < MJCL_MESH_KINDS; kind++) {
     free(renderer->mesh_ids[kind].items);
   }
@@ -62,7 +59,7 @@ void mjcl_mujoco_destroy(mjcl_mujoco* renderer) {
   free(renderer->rows.items);
   free(renderer->posers.items);
   mjcl_fields_free(&renderer->fields);
-  free(renderer->figure_slots.items);
+  free(renderer->slots.items);
   free(renderer->spread_geoms.items);
   free(renderer->warnings.items);
   free(renderer);

@@ -69,8 +69,9 @@ struct mjcl_mujoco {
   MJCL_LIST(uint32_t) rows;
   MJCL_LIST(mjcl_poser) posers;  // one for each thread that has done kinematics
 
-  MJCL_LIST(mjcl_geom) figure_slots;  // the extra geoms of the last topology
-  MJCL_LIST(mjcl_geom) spread_geoms;  // figure_geoms, each in its slot
+  MJCL_LIST(mjcl_geom) slots;         // the extra geoms of the last topology
+  bool has_slots_only;                // the scene's geoms are among them
+  MJCL_LIST(mjcl_geom) spread_geoms;  // those of a batch, each in its slot
 
   MJCL_LIST(mjcl_warning) warnings;
   size_t returned_warnings;
@@ -154,6 +155,7 @@ mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error);
 // are selected. The batch points into the adapter.
 mjcl_status mjcl_pose_states(mjcl_mujoco* adapter, const mjcl_mujoco_states* states, size_t first,
                              size_t count, mjcl_batch* batch_out, mjcl_error* error);
+void mjcl_drop_posers(mjcl_mujoco* adapter);
 
 // states.c. `batch` is the environments from `first` on, among those that are selected, with all
 // that they have of their own.

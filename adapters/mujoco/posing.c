@@ -165,7 +165,9 @@ static void gather_with_fields(const part* p, size_t mocaps) {
   part viewed = *p;
   viewed.adapter = &view;
   for (size_t row = 0; row < p->count; row++) {
-    mjcl_view_env(p->adapter, state_index(p->states, p->first + row), &view);
+    const size_t env = state_index(p->states, p->first + row);
+    mjcl_overlay_fields(p->adapter, env, &view.model);
+    view.figures = mjcl_env_figures(p->adapter, env);
     if (p->poser.data && uses_skeleton(p->adapter)) {
       mjcl_skeleton_dress(&p->poser.skeleton, &view.model);
     }
@@ -206,8 +208,21 @@ static size_t thread_count(const part* p, size_t unposed) {
   return threads < MAX_THREADS ? threads : MAX_THREADS;
 }
 
+void mjcl_drop_posers(mjcl_mujoco* adapter) {
+  for (size_t i = 0; i < adapter->posers.count; i++) {
+    adapter->model.engine.mj_deleteData(adapter->posers.items[i].data);
+    mjcl_skeleton_free(&adapter->posers.items[i].skeleton);
+  }
+  adapter->posers.count = 0;
+}
+
 static mjcl_status prepare_posers(mjcl_mujoco* adapter, size_t count, mjcl_error* error) {
   const mjcl_model* m = &adapter->model;
+  // Their static bodies may be where an environment's fields put them.
+  if (!uses_skeleton(adapter) && adapter->posers.count > 0 &&
+      adapter->posers.items[0].skeleton.words.count > 0) {
+    mjcl_drop_posers(adapter);
+  }
   while (adapter->posers.count < count) {
     void* data = m->engine.mj_makeData(m->engine.model);
     mjcl_poser* added = data ? MJCL_LIST_ADD(&adapter->posers) : NULL;

@@ -97,6 +97,8 @@ void mjcl_overlay_fields(const mjcl_mujoco* adapter, size_t env, mjcl_model* mod
 mjcl_array mjcl_field_up_to(const mjcl_fields* fields, mjcl_layer top, int id, size_t env);
 // The effects of all that an environment has in a layer.
 uint32_t mjcl_layer_effects(const mjcl_fields* fields, mjcl_layer layer, size_t env);
+// The size of the population or, if no call has told it, one that holds every kind of environment.
+size_t mjcl_population(const mjcl_fields* fields);
 // Fails unless all that is set suits a population of this size.
 mjcl_status mjcl_check_population(const mjcl_fields* fields, size_t env_count, mjcl_error* error);
 
@@ -136,8 +138,9 @@ void mjcl_close_env(mjcl_mujoco* adapter);
 mjcl_status mjcl_match_tables(mjcl_mujoco* adapter, mjcl_error* error);
 // Sets those tables of a batch in which any of its rows differs from the scene.
 void mjcl_attach_tables(const mjcl_mujoco* adapter, mjcl_batch* batch);
-// Gives *view, a copy of the adapter, the model and the figures of an environment.
-void mjcl_view_env(const mjcl_mujoco* adapter, size_t env, mjcl_mujoco* view);
+// These are for an environment whose tables are up to date. It has as many geoms as the scene.
+const mjcl_geom* mjcl_env_geoms(const mjcl_mujoco* adapter, size_t env);
+mjcl_figures mjcl_env_figures(const mjcl_mujoco* adapter, size_t env);
 // Has everything imported again.
 static inline void mjcl_forget_tables(mjcl_fields* fields) { fields->stale.count = 0; }
 

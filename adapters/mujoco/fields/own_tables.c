@@ -228,16 +228,23 @@ void mjcl_attach_tables(const mjcl_mujoco* adapter, mjcl_batch* batch) {
   batch->bodies = differing(fields, MJCL_TABLE_BODIES, batch, adapter->bodies.items);
 }
 
-void mjcl_view_env(const mjcl_mujoco* adapter, size_t env, mjcl_mujoco* view) {
+const mjcl_geom* mjcl_env_geoms(const mjcl_mujoco* adapter, size_t env) {
   const mjcl_fields* fields = &adapter->fields;
-  mjcl_overlay_fields(adapter, env, &view->model);
+  return is_used(fields, MJCL_TABLE_GEOMS) && adapter->geoms.count > 0
+             ? (const mjcl_geom*)row_of(fields, MJCL_TABLE_GEOMS, env)
+             : adapter->geoms.items;
+}
+
+mjcl_figures mjcl_env_figures(const mjcl_mujoco* adapter, size_t env) {
+  const mjcl_fields* fields = &adapter->fields;
+  mjcl_figures figures = adapter->figures;
   if (is_used(fields, MJCL_TABLE_FIGURES)) {
     const size_t width = fields->tables[MJCL_TABLE_FIGURES].width;
-    mjcl_figure* own = width ? (mjcl_figure*)row_of(fields, MJCL_TABLE_FIGURES, env) : NULL;
-    view->figures.all.items = own;
-    view->figures.all.count = 0;
-    while (view->figures.all.count < width && own[view->figures.all.count].draw) {
-      view->figures.all.count++;
+    figures.all.items = width ? (mjcl_figure*)row_of(fields, MJCL_TABLE_FIGURES, env) : NULL;
+    figures.all.count = 0;
+    while (figures.all.count < width && figures.all.items[figures.all.count].draw) {
+      figures.all.count++;
     }
   }
+  return figures;
 }

@@ -45,6 +45,10 @@ mjcl_status mjcl_skeleton_copy(mjcl_skeleton* skeleton, const mjcl_model* model,
     const bool is_read = mjcl_field_table[id].effects & (MJCL_ON_POSES | MJCL_ON_WRAPS);
     skeleton->word_of[id] = is_read ? find_word(words, count, mjcl_field_in(model, id)) : 0;
   }
+  // With sleep enabled, the kinematics would leave static bodies where the last model put them.
+  if (model->engine.enableflags_offset > 0) {
+    memset((char*)words + model->engine.enableflags_offset, 0, sizeof(int));
+  }
   // These say that a pose need not be read, as it was the body's when the model was compiled.
   const mjcl_array* const shortcuts[] = {&model->geom_sameframe, &model->site_sameframe};
   for (int i = 0; i < 2; i++) {

@@ -17,6 +17,18 @@ static const char* sheet_name(int layer, int id) {
   return layer == MJCL_LAYER_MODELS ? "a list of models" : mjcl_mujoco_field_names()[id];
 }
 
+size_t mjcl_population(const mjcl_fields* fields) {
+  size_t told = fields->backgrounds.env_count, seen = fields->backgrounds.is_set.count;
+  for (int layer = 0; layer < MJCL_LAYER_COUNT; layer++) {
+    for (size_t i = 0; i < fields->set_count; i++) {
+      const mjcl_sheet* sheet = &fields->sheets[layer][fields->set_ids[i]];
+      told = told ? told : sheet->env_count;
+      seen = sheet->is_set.count > seen ? sheet->is_set.count : seen;
+    }
+  }
+  return told ? told : seen + 1;
+}
+
 mjcl_status mjcl_check_population(const mjcl_fields* fields, size_t env_count, mjcl_error* error) {
   for (int layer = 0; layer < MJCL_LAYER_COUNT; layer++) {
     for (size_t i = 0; i < fields->set_count; i++) {

@@ -130,7 +130,7 @@ def _as_numbers(model: mujoco.MjModel, name: str, array: NDArray[Any]) -> NDArra
 def _as_ids(model: mujoco.MjModel, name: str, array: NDArray[Any]) -> NDArray[np.int64]:
     """Names become ids, and "" becomes -1."""
     ids = np.empty(array.shape, np.int64)
-    for index, item in np.ndenumerate(array):
+    for index, item in np.ndenumerate(array.astype(object)):
         is_terrain = (
             name == "geom_dataid" and model.geom_type[index[1]] == mujoco.mjtGeom.mjGEOM_HFIELD
         )

@@ -6,10 +6,12 @@ from math import prod
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from mjcl._arguments import describe
 from mjcl._batch_renderer import BatchRenderer
+from mjcl._field_values import field_shape
 from mjcl._frame_layout import FrameLayout
 from mjcl._frames import OUTPUTS, Frames
 from mjcl._jax_callback import Arrays, Shapes, call_host
@@ -24,7 +26,7 @@ jax.tree_util.register_pytree_with_keys(
 )
 
 
-def render(renderer: BatchRenderer, state: Any) -> Frames:
+def render(renderer: BatchRenderer, state: Any, **fields: Any) -> Frames:
     """Renders a Brax pipeline state or an mjx.Data, with any leading batch axes, in one call.
 
     It works inside jax.jit, jax.vmap and jax.lax.scan too. Compiled code keeps the renderer alive
@@ -33,6 +35,8 @@ def render(renderer: BatchRenderer, state: Any) -> Frames:
     Args:
         renderer: Made from the model that is simulated. In Brax that is `sys.mj_model`.
         state: Its bodies are drawn where its `xpos` and `xquat` put them, or else its `x`.
+        fields: As `set_fields` takes them, but with the state's batch axes, and they may be traced.
+            They stay set afterwards.
 
     Returns:
         Frames whose arrays have the state's batch axes in place of N. They are JAX arrays if the
@@ -41,34 +45,59 @@ def render(renderer: BatchRenderer, state: Any) -> Frames:
     if not isinstance(renderer, BatchRenderer):
         raise TypeError(f"renderer is {describe(renderer)}; it must be an mjcl.BatchRenderer")
     poses = find_poses(renderer.model, state)
-    is_traced = any(isinstance(array, jax.core.Tracer) for array in (poses.pos, poses.quat))
-    frames = _render_later(renderer, poses) if is_traced else _render_now(renderer, poses)
+    inputs = {"pos": poses.pos, "quat": poses.quat}
+    if hasattr(state, "time") and np.shape(state.time) == poses.batch_shape:
+        inputs["time"] = state.time
+    for name, value in fields.items():
+        needed = (*poses.batch_shape, *field_shape(renderer.model, name))
+        if value is None or np.shape(value) != needed:
+            raise ValueError(
+                f"{name} has shape {np.shape(value)}; it must be {needed}: the state's batch axes, "
+                "then those of the model's field"
+            )
+        inputs[name] = value
+    if any(isinstance(array, jax.core.Tracer) for array in inputs.values()):
+        frames = _render_later(renderer, poses, inputs)
+    else:
+        frames = _render_now(renderer, poses.to_bodies, inputs)
     return _with_batch_shape(frames, poses.batch_shape)
 
 
-def _render_now(renderer: BatchRenderer, poses: Poses) -> Frames:
-    xpos, xquat = poses.to_bodies(renderer.model, poses.pos, poses.quat)
-    return renderer.render(xpos=xpos, xquat=xquat)
+def _render_now(
+    renderer: BatchRenderer, to_bodies: ToBodies, inputs: dict[str, Any], out: Frames | None = None
+) -> Frames:
+    inputs = dict(inputs)
+    pos = inputs.pop("pos")
+    xpos, xquat = to_bodies(renderer.model, pos, inputs.pop("quat"))
+    rows = {
+        name: np.asarray(value).reshape(len(xpos), *np.shape(value)[pos.ndim - 2 :])
+        for name, value in inputs.items()
+    }
+    time = rows.pop("time", None)
+    # Compiled code may call from several threads.
+    with renderer._handle.lock:
+        if rows and len(xpos):
+            renderer.set_fields(**rows)
+        return renderer.render(xpos=xpos, xquat=xquat, time=time, out=out)
 
 
-def _render_later(renderer: BatchRenderer, poses: Poses) -> Frames:
+def _render_later(renderer: BatchRenderer, poses: Poses, inputs: dict[str, Any]) -> Frames:
     count = prod(poses.batch_shape)
     shapes = _block_shapes(renderer._layout, poses.batch_shape)
-    arrays = poses.pos, poses.quat
+    arrays = {name: jnp.asarray(value) for name, value in inputs.items()}
     # Integers have no derivative, so they need not hinder one that is taken around them.
     if not any(np.issubdtype(like.dtype, np.floating) for like in shapes.values()):
         arrays = jax.lax.stop_gradient(arrays)
     # This keeps the renderer alive, as JAX may run the code after its caller has returned.
-    blocks = call_host(partial(_render_into, renderer, poses.to_bodies), shapes, *arrays)
+    blocks = call_host(partial(_render_into, renderer, poses.to_bodies), shapes, arrays)
     return _view_as_frames(renderer._layout, blocks, count)
 
 
 def _render_into(
-    renderer: BatchRenderer, to_bodies: ToBodies, blocks: Arrays, pos: Any, quat: Any
+    renderer: BatchRenderer, to_bodies: ToBodies, blocks: Arrays, inputs: Arrays
 ) -> None:
-    xpos, xquat = to_bodies(renderer.model, pos, quat)
-    out = _view_as_frames(renderer._layout, blocks, len(xpos))
-    renderer.render(xpos=xpos, xquat=xquat, out=out)
+    out = _view_as_frames(renderer._layout, blocks, blocks["diverged"].size)
+    _render_now(renderer, to_bodies, inputs, out)
 
 
 def _block_shapes(layout: FrameLayout, batch_shape: tuple[int, ...]) -> Shapes:

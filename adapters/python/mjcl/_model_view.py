@@ -32,7 +32,7 @@ def object_id(model: mujoco.MjModel, kind: str, value: object) -> int:
     object_type = mujoco.mju_str2Type(kind)
     found: int = mujoco.mj_name2id(model, object_type, reference)
     if found < 0:
-        count = getattr(model, "ntex" if kind == "texture" else f"n{kind}")
+        count = getattr(model, {"texture": "ntex", "material": "nmat"}.get(kind, f"n{kind}"))
         names = [name for i in range(count) if (name := mujoco.mj_id2name(model, object_type, i))]
         raise ValueError(f"the model has no {kind} named {reference!r}; its names are {names}")
     return found
@@ -56,13 +56,23 @@ def c_array(name: CData, array: NDArray[Any]) -> dict[str, Any]:
     }
 
 
+def _offset_of(mark: float, ctype: str, address: int) -> int:
+    """Where in a struct a member is that alone holds `mark`. The search ends there."""
+    items = ffi.cast(f"{ctype}(*)[{1 << 20}]", address)[0]
+    return operator.indexOf(items, mark) * int(ffi.sizeof(ctype))
+
+
 @cache
-def _time_offset() -> int:
-    """Finds where mjData keeps its time, by looking for a value that nothing else there has."""
-    data = mujoco.MjData(mujoco.MjModel.from_xml_string("<mujoco/>"))
+def _scalar_offsets() -> tuple[int, int]:
+    """Of mjData.time and mjModel.opt.enableflags, for which Python gives no address."""
+    model = mujoco.MjModel.from_xml_string("<mujoco/>")
+    data = mujoco.MjData(model)
     data.time = math.pi
-    words = ffi.cast(f"double(*)[{1 << 20}]", data._address)[0]
-    return operator.indexOf(words, data.time) * int(ffi.sizeof("double"))
+    model.opt.enableflags = 0x6D6A636C
+    return (
+        _offset_of(data.time, "double", data._address),
+        _offset_of(model.opt.enableflags, "int", model._address),
+    )
 
 
 def locate_field(model: mujoco.MjModel, path: str) -> tuple[Any, str]:
@@ -95,8 +105,9 @@ class ModelView:
             "mjcl_model_view*", {"arrays": self._entries, "array_count": len(entries)}
         )
         if engine is None:
-            fill_engine(self.pointer.engine, model)
-            self.pointer.engine.time_offset = _time_offset()
+            engine = self.pointer.engine
+            fill_engine(engine, model)
+            engine.time_offset, engine.enableflags_offset = _scalar_offsets()
         else:
             self.pointer.engine = engine
 

@@ -62,6 +62,11 @@ class States:
             self.pointer.selected_count = count = len(selected)
         self.frame_count = count
 
+    def envs(self) -> CData:
+        """An mjcl_envs of those that are rendered."""
+        own = self.pointer
+        return ffi.new("mjcl_envs*", (own.env_count, own.selected, own.selected_count))
+
     def _keep(self, memory: CData) -> CData:
         self._memory.append(memory)
         return memory

@@ -13,6 +13,7 @@
 #include <mjcl/mujoco_fields.h>
 #include <mjcl/mujoco_model.h>
 #include <mjcl/mujoco_plugin.h>
+#include <mjcl/mujoco_publish.h>
 #include <mjcl/mujoco_visual.h>
 
 //--------------------------------------------------------------------------------------- rendering

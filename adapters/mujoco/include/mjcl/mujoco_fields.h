@@ -57,6 +57,12 @@ MJCL_API mjcl_status mjcl_mujoco_set_located_models(mjcl_mujoco* renderer, const
                                                     const mjcl_located_model* models,
                                                     mjcl_error* error);
 
+// As mjcl_mujoco_tessellate, but only for what `envs` show. A geom has vertices for each shape,
+// mesh and height field that it has in any of them, and those that an environment lacks are zero
+// there.
+MJCL_API mjcl_status mjcl_mujoco_tessellate_envs(mjcl_mujoco* renderer, const mjcl_envs* envs,
+                                                 mjcl_topology* topology_out, mjcl_error* error);
+
 // Pictures of one size, with row 0 at the top. Each is stretched over its camera's.
 typedef struct mjcl_backgrounds {
   const uint8_t* rgb;  // (rows x height x width x 3)

@@ -103,6 +103,7 @@ static inline mjcl_engine mjcl_mujoco_engine(const mjModel* model) {
   engine.offsets.wrap_xpos = offsetof(mjData, wrap_xpos);
   engine.offsets.flexvert_xpos = offsetof(mjData, flexvert_xpos);
   engine.time_offset = offsetof(mjData, time);
+  engine.enableflags_offset = offsetof(mjModel, opt.enableflags);
   engine.mj_makeData = mjcl_call_make_data;
   engine.mj_deleteData = mjcl_call_delete_data;
   engine.mj_kinematics = mjcl_call_kinematics;

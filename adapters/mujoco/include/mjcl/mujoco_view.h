@@ -42,7 +42,8 @@ typedef struct mjcl_engine {
   int version;        // mj_version()
   const void* model;  // the mjModel
   mjcl_data_offsets offsets;
-  size_t time_offset;  // of mjData.time; 0: not known
+  size_t time_offset;         // of mjData.time; 0: not known
+  size_t enableflags_offset;  // of mjModel.opt.enableflags; likewise
   void* (*mj_makeData)(const void* model);
   void (*mj_deleteData)(void* data);
   void (*mj_kinematics)(const void* model, void* data);

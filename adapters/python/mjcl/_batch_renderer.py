@@ -382,7 +382,7 @@ class BatchRenderer(OwnFields, DistanceFields, Shading, Materials):
     def _world_meshes(self, states: States) -> WorldMeshes:
         pointer = self._handle.refresh()
         topology = ffi.new("mjcl_topology*")
-        call(lib.mjcl_mujoco_tessellate, pointer, topology)
+        call(lib.mjcl_mujoco_tessellate_envs, pointer, states.envs(), topology)
         return make_world_meshes(topology, states, lib.mjcl_mujoco_world_meshes, pointer)
 
     def _states(self, method: str, **inputs: Any) -> States:

@@ -5,11 +5,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from mjcl._batch_renderer import BatchRenderer
+from mjcl._calibrate import calibrate
 from mjcl._calibration import Calibration
 from mjcl._camera import Camera, CameraInfo
 from mjcl._devices import Device, devices
 from mjcl._environment import read_radiance, rotate_harmonics
 from mjcl._field_values import model_fields
+from mjcl._fit import Fit, read_camera_file
 from mjcl._frames import Frames
 from mjcl._library import DeviceError, RenderWarning, version
 from mjcl._memory import DeviceArray, OpenCLHandles
@@ -34,6 +36,7 @@ __all__ = [
     "Device",
     "DeviceArray",
     "DeviceError",
+    "Fit",
     "Frames",
     "OpenCLHandles",
     "Pending",
@@ -43,9 +46,11 @@ __all__ = [
     "Shader",
     "WorldMeshes",
     "add_hook",
+    "calibrate",
     "devices",
     "model_fields",
     "plugin_path",
+    "read_camera_file",
     "read_radiance",
     "register_plugin",
     "rotate_harmonics",

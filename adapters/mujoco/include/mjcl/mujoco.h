@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#include <mjcl/mujoco_calibrate.h>
 #include <mjcl/mujoco_fields.h>
 #include <mjcl/mujoco_model.h>
 #include <mjcl/mujoco_plugin.h>

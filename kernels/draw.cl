@@ -108,7 +108,7 @@ STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const outp
       sights[1].area = look->area;
       add_mirror_image(w, sights + 1, &own, &picture);
     }
-    store_color(out, at, picture.color);
+    store_color(w, out, at, picture.color);
   }
 
   if (USES(GEOMETRY) && (out->depth || out->segmentation || out->normal)) {

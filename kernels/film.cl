@@ -67,10 +67,10 @@ INLINE void store_rgb(global uchar* output, placement at, lane3 color) {
   }
 }
 
-INLINE void store_color(const outputs* out, placement at, lane3 color) {
-  const lane3 shown = saturate3(color);
+INLINE void store_color(const world* w, const outputs* out, placement at, lane3 color) {
+  const lane3 shown = film_color(color);
   if (out->rgb) {
-    store_rgb(out->rgb, at, shown);
+    store_rgb(out->rgb, at, film_rgb(w, shown));
   }
   if (out->color) {
     store_triples(out->color, at, shown);

@@ -24,6 +24,9 @@ typedef struct {
   float3 right, up, back;  // the camera's axes
   float2 size_px;
   float near, far;
+#if SHADER_READS_TIME
+  float time;
+#endif
   bool is_orthographic;
   shader_light light;  // the first that is no headlight, else the headlight, else a black one
   int light_count;
@@ -224,6 +227,10 @@ INLINE shader_scene open_scene(const world* w, global const mjcl_view* view) {
       .w = w,
       .camera = camera,
       .light_id = main_light(w)};
+#if SHADER_READS_TIME
+  scene.time =
+      SHADING(w)->times_at ? SHADER_INPUT(w, float, times)[w->job->first_env + w->env] : 0.0f;
+#endif
   scene.light = scene_light(&scene, scene.light_id);
   return scene;
 }

@@ -34,13 +34,16 @@ INLINE shaded_sum shade_samples(const world* w, const sight* look, const pixel_p
   shaded_sum sum = {0};
   hit hits[MJCL_SAMPLES];
   // Samples on one surface are shaded as one, unless what lies behind them may show.
-  const bool is_grouped = count > 1 && !SHADER_PEELS;
+  const bool is_grouped = SHADER_PEELS ? false : count > 1;
   for (int i = 0; i < count; i++) {
     ray storage;
     const ray* r = sample_ray(&look->rays, count, i, &storage);
     trace_solid(w, look, r, active, hits + i);
     if (!is_grouped) {
       run_stages(w, look, places, r, hits + i, active, last);
+      if (SDF_USES(VOLUMES)) {
+        hits[i] = last->nearest;
+      }
       add_shaded(w, last, active ? (lanef)(1.0f / count) : (lanef)0.0f, &sum);
     }
   }
@@ -51,6 +54,7 @@ INLINE shaded_sum shade_samples(const world* w, const sight* look, const pixel_p
     run_stages(w, look, places, &f.r, &f.found, f.share > 0.0f, last);
     add_shaded(w, last, f.share, &sum);
   }
+  sum.color = pick3(active, behind_volumes(w, look, hits, count, sum.color), sum.color);
   return sum;
 }
 
@@ -67,7 +71,7 @@ INLINE void draw_shaded(const world* w, const sight* look, const pixel_places* p
   const int count = USES(COLOR) || out->coverage ? samples_needed(w, look) : 1;
   shaded center;
   const shaded_sum sum = shade_samples(w, look, places, count, active, &center);
-  store_color(out, at, sum.color);
+  store_color(w, out, at, sum.color);
   if (SHADER_CHANNELS > 0 && out->extra) {
     store_channels(out->extra, at, &sum);
   }

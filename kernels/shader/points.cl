@@ -146,6 +146,7 @@ INLINE void find_shape(const world* w, uint id, const ray* r, lanef t, lanei par
     }
   } else {
     p->normal = p->facing = exact_normal(w, id, r, t, part);
+    part = charted_part(w, id, p->facing, part);
   }
   if (SHADER_READS_UV || SHADER_READS_TANGENTS || material->specular_map ||
       (material->mapping != MJCL_MAPPING_NONE && material->mapping != MJCL_MAPPING_CUBE)) {
@@ -186,7 +187,7 @@ INLINE void find_maps(const world* w, uint id, lanem active, shader_points* p) {
 INLINE lanei find_shadows(const world* w, const sight* look, uint id, lanef t, lanem active,
                           const shader_points* p) {
   global const mjcl_instance* instance = instance_of(w, id);
-  const int convex = is_mesh(instance) || instance->flags & MJCL_GEOM_TWO_SIDED ? -1 : (int)id;
+  const int convex = can_shadow_itself(w, id) ? -1 : (int)id;
   surface s;
   s.facing = p->facing;
   s.flags = instance->flags;
@@ -195,7 +196,7 @@ INLINE lanei find_shadows(const world* w, const sight* look, uint id, lanef t, l
   const uint chosen = main_light(w);
   lanei bits = 0;
   for (uint light = 0; light < min(w->job->light_count, (uint)MJCL_WORD_BITS); light++) {
-    if ((SHADER_READS_SHADOW_BITS || light == chosen) && light_of(w, light)->casts_shadow) {
+    if ((light == chosen || SHADER_READS_SHADOW_BITS) && light_of(w, light)->casts_shadow) {
       bits = in_shadow(w, look, light, &s, &above, convex, active) ? bits | (1 << light) : bits;
     }
   }
@@ -213,6 +214,11 @@ STAGE void find_points(const world* w, const sight* look, uint id, const ray* r,
     p->normal = pick3(p->is_front, p->normal, scale3(p->normal, -1.0f));
   }
   find_maps(w, id, active, p);
+  if (has_noise(w, id)) {
+    const footprint f = find_footprint(instance_of(w, id), &look->rays, r->dir, found->t,
+                                       p->object_position, p->facing);
+    p->texel = (paint){noise_color(w, id, &f), 1.0f};
+  }
   if (SHADER_READS_SHADOW || SHADER_READS_SHADOW_BITS) {
     p->shadow_bits = find_shadows(w, look, id, found->t, active, p);
   }

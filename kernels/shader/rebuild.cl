@@ -55,9 +55,11 @@ INLINE shader_corner corner_of(const shader_scene* scene, const shader_vertex* v
   return corner;
 }
 
-INLINE bool needs_rebuilding(global const mjcl_instance* instance) {
-  return SHADER_REBUILDS && instance->shape != MJCL_SHAPE_NONE &&
-         instance->shape < MJCL_SHAPE_COUNT && (SHADER_MOVES || !is_mesh(instance));
+INLINE bool needs_rebuilding(const world* w, uint id) {
+  global const mjcl_instance* instance = instance_of(w, id);
+  // A field has no vertices, and a mesh whose own do not move is drawn as it is.
+  const bool is_kept = is_filled(w, id) || (!SHADER_MOVES && is_mesh(instance));
+  return SHADER_REBUILDS && instance->shape != MJCL_SHAPE_NONE && !is_kept;
 }
 
 // A position that is not finite is hidden by collapsing its triangle.
@@ -96,7 +98,7 @@ INLINE global mjcl_mesh_header* rebuilt_mesh(const world* w, uint id) {
 kernel void rebuild_meshes(WORLD_PARAMETERS) {
   const world w = WORLD(get_global_id(1));
   const uint id = get_group_id(0);
-  if (!needs_rebuilding(instance_of(&w, id))) {
+  if (!needs_rebuilding(&w, id)) {
     return;
   }
   const shader_scene scene = open_scene(&w, view_of(&w, 0));
@@ -116,7 +118,7 @@ kernel void prepare_instances(WORLD_PARAMETERS) {
     return;
   }
   global mjcl_instance* instance = instance_of(&w, id);
-  if (needs_rebuilding(instance)) {
+  if (needs_rebuilding(&w, id)) {
     SHADER_SCRATCH(&w, mjcl_instance, originals)[id] = *instance;
     *instance = (mjcl_instance){
         .axes = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}},

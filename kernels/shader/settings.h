@@ -24,6 +24,7 @@
 #define SHADER_READS_SHADOW_BITS 1
 #define SHADER_READS_DEPTH 1
 #define SHADER_READS_KEEP 1
+#define SHADER_READS_TIME 1
 
 // There is one of these for each stage.
 #define SHADER_HAS_PRIMITIVE_CHOOSER 1

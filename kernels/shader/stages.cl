@@ -39,10 +39,29 @@ INLINE float3 weights_of(const shader_points* p, int lane) {
                   FLOAT_OF(p->weights[2], lane));
 }
 
+// A marched solid has no triangles, so each of its points is all three corners of one.
+INLINE void load_point_as_corners(const shader_scene* scene, const shader_point* point,
+                                  corner_cache* cache) {
+  shader_vertex vertex = {.position = point->position,
+                          .normal = point->normal,
+                          .object_position = point->object_position,
+                          .color = point->color,
+                          .object_id = point->object_id,
+                          .object_type = point->object_type};
+#if SHADER_READS_UV
+  vertex.uv = point->uv;
+#endif
+  cache->corners[0] = cache->corners[1] = cache->corners[2] = corner_of(scene, &vertex);
+  cache->depths = 1.0f;
+}
+
 // Varyings are not stored: a picture has fewer pixels than a robot has vertices.
 INLINE void interpolate_corners(const shader_scene* scene, uint id, int triangle, float3 weights,
                                 corner_cache* cache, shader_point* point) {
-  if (triangle != cache->triangle) {
+  if (is_marched(scene->w, id)) {
+    load_point_as_corners(scene, point, cache);
+    weights = (float3)(1.0f, 0.0f, 0.0f);
+  } else if (triangle != cache->triangle) {
     load_corners(scene, id, triangle, cache);
   }
   const shader_corner* c = cache->corners;

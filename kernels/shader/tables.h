@@ -31,6 +31,7 @@ typedef struct mjcl_shading {
   // In the input buffer.
   uint32_t uniforms_at;
   uint32_t images_at;
+  uint32_t times_at;   // per environment of the batch; 0: none
   uint32_t places_at;  // per instance
 
   // In each environment's block of the scratch buffer.

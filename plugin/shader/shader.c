@@ -20,6 +20,10 @@ static mjcl_status plan_batch(void* state, mjcl_renderer* renderer, const mjcl_b
   plan->copies_nothing |= part->traits.sees_all_pixels;
 
   mjcl_shading shading = {0};
+  if (part->traits.reads_time && batch->time) {
+    MJCL_TRY(mjcl_plan_add_input(renderer, plan, batch->time, batch->env_count * sizeof(float),
+                                 &shading.times_at, error));
+  }
   MJCL_TRY(mjcl_bindings_plan(part, renderer, batch, plan, &shading, error));
   MJCL_TRY(part->traits.rebuilds ? mjcl_rebuild_plan(part, renderer, batch, plan, &shading, error)
                                  : MJCL_OK);

@@ -14,6 +14,7 @@ typedef struct mjcl_shader_traits {
   bool moves;         // those have positions and normals of their own
   bool rebuilds;      // primitives become meshes
   bool rasterises;
+  bool reads_time;
   bool chooses;                    // among back faces too
   bool sees_all_pixels;            // so that none is a copy of another environment's
   const char* without_derivative;  // a stage that gradients need one of; NULL if none

@@ -49,6 +49,7 @@ mjcl_shader_traits mjcl_shader_traits_of(const mjcl_shader* shader) {
       .interpolates = shader->interpolate || shader->varying_count > 0,
       .rasterises = shader->visibility == MJCL_VISIBILITY_RASTER ||
                     (shader->visibility == MJCL_VISIBILITY_AUTO && displaces),
+      .reads_time = mentions(shader, "time"),
       .chooses = shader->primitive_chooser,
       .without_derivative = shader->fragment && !shader->fragment_derivative ? "fragment"
                             : shader->vertex && !shader->vertex_derivative   ? "vertex"
@@ -56,7 +57,7 @@ mjcl_shader_traits mjcl_shader_traits_of(const mjcl_shader* shader) {
   traits.moves = displaces || writes_in_vertex(shader, "out->normal") || shader->interpolate ||
                  traits.rasterises;
   traits.rebuilds = traits.moves || traits.interpolates || shader->vertex;
-  traits.sees_all_pixels = traits.rebuilds || shader->mix;
+  traits.sees_all_pixels = traits.rebuilds || traits.reads_time || shader->mix;
   return traits;
 }
 
@@ -170,6 +171,7 @@ static void write_defines(FILE* out, const mjcl_shader* shader) {
       {"MOVES", traits.moves},
       {"REBUILDS", traits.rebuilds},
       {"RASTERISES", traits.rasterises},
+      {"READS_TIME", traits.reads_time},
       {"READS_UV", mentions(shader, "uv")},
       {"READS_TANGENTS", mentions(shader, "tangent") || mentions(shader, "normal_texel") ||
                              mentions(shader, "darboux_normal")},

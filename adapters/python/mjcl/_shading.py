@@ -15,7 +15,7 @@ def resolve_shader(shader: object) -> Shader | str:
     """A Shader, or the name of a look that is none."""
     if isinstance(shader, Shader):
         return shader
-    name = choice("shader", shader, ("mujoco", *BUILTIN_NAMES))
+    name = choice("shader", shader, ("mujoco", "sh", *BUILTIN_NAMES))
     return Shader.builtin(name) if name in BUILTIN_NAMES else name
 
 
@@ -52,6 +52,8 @@ class Shading(RendererBase):
 
     def _start_shader(self, shader: Shader | str) -> None:
         self._uniforms = {}
+        if shader == "sh":
+            call(lib.mjcl_lighting_enable, self._handle.core(), True)
         if isinstance(shader, Shader):
             memory: list[CData] = []
             call(lib.mjcl_renderer_set_shader, self._handle.core(), shader._desc(memory))

@@ -14,6 +14,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command render_command;
+extern const cli_command view_command;
 extern const cli_command bench_command;
 extern const cli_command devices_command;
 

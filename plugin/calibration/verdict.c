@@ -1,0 +1,228 @@
+// Whether the best guess can be trusted. Each check tries to show that it cannot.
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "calibration/solver.h"
+#include "status.h"
+
+enum { LEAST_MARKS = 30, PROBES = 3, LENS_ROUNDS = 2 };
+#define DEGREES (180 / 3.14159265358979323846)
+#define PROBE_STEP 0.03
+#define MORE_VIEWS "add views in which the robot stands differently and fills more of the picture"
+
+static const struct {
+  const char* subject;
+  double least_agreement;
+} cues[MJCL_CUE_COUNT] = {
+    [MJCL_CUE_MASK] = {"the masks' outline", 0.65},
+    [MJCL_CUE_STEP] = {"the edges in depth", 0.5},
+    [MJCL_CUE_COLOR] = {"the edges in colour", 0.55},
+    [MJCL_CUE_SURFACE] = {"the depth", 0.7},
+};
+
+typedef struct {
+  mjcl_solver* solver;
+  const mjcl_level* level;
+  mjcl_guess* best;
+  mjcl_fit* fit;
+} trial;
+
+// The first objection stands.
+__attribute__((format(printf, 3, 4))) static void object(mjcl_fit* fit, mjcl_verdict verdict,
+                                                         const char* format, ...) {
+  if (fit->verdict == MJCL_FIT_CONVERGED) {
+    fit->verdict = verdict;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fit->reason, sizeof fit->reason, format, arguments);
+    va_end(arguments);
+  }
+}
+
+static double agreement_of(const mjcl_tally* tally) {
+  return tally->count > tally->unread ? tally->agreeing / (tally->count - tally->unread) : NAN;
+}
+
+mjcl_cue mjcl_failing_cue(const mjcl_guess* guess, double* agreement_out) {
+  for (mjcl_cue cue = 0; cue < MJCL_CUE_COUNT; cue++) {
+    for (const mjcl_tally* tally = guess->tallies[cue]; tally < guess->tallies[cue] + 2; tally++) {
+      *agreement_out = agreement_of(tally);
+      if (tally->count - tally->unread >= LEAST_MARKS &&
+          *agreement_out < cues[cue].least_agreement) {
+        return cue;
+      }
+    }
+  }
+  return MJCL_CUE_COUNT;
+}
+
+static void measure(const trial* t) {
+  const mjcl_solver* solver = t->solver;
+  mjcl_tally all = {0};
+  for (size_t view = 0; view < t->level->view_count; view++) {
+    const mjcl_tally* tally = &solver->view_tallies.items[view];
+    all.count += tally->count - tally->unread;
+    all.agreeing += tally->agreeing;
+    all.distance_px += tally->distance_px;
+    if (solver->desc.view_agreements) {
+      solver->desc.view_agreements[view] = agreement_of(tally);
+    }
+  }
+  t->fit->agreement = all.count > 0 ? all.agreeing / all.count : 0;
+  t->fit->residual_px = all.count > 0 ? all.distance_px / all.count : INFINITY;
+
+  if (solver->desc.masks && mjcl_level_edge_count(t->level, MJCL_CUE_MASK) == 0) {
+    object(t->fit, MJCL_FIT_EMPTY,
+           "every mask is empty or full, so there is no outline to compare");
+  } else if (t->best->marks.count < LEAST_MARKS) {
+    object(t->fit, MJCL_FIT_EMPTY,
+           "no start sees enough of the foreground; check the first guess, the foreground and the "
+           "model's visible geoms");
+  } else if (all.count < LEAST_MARKS) {
+    object(t->fit, MJCL_FIT_EMPTY, "the depth pictures have no readings where the model is");
+  }
+}
+
+static void report_spread(const trial* t, const mjcl_spread* spread) {
+  const double* focal_px = t->best->optics.focal_px;
+  const double(*c)[MJCL_UNKNOWNS] = spread->covariance;
+  double* deviation = t->fit->intrinsics_deviation;
+  memcpy(t->fit->covariance, spread->pose_covariance, sizeof t->fit->covariance);
+  deviation[0] = focal_px[0] * sqrt(c[MJCL_FOCAL][MJCL_FOCAL]);
+  deviation[1] = focal_px[1] * sqrt(c[MJCL_FOCAL][MJCL_FOCAL] + 2 * c[MJCL_FOCAL][MJCL_ASPECT] +
+                                    c[MJCL_ASPECT][MJCL_ASPECT]);
+  for (int i = 0; i < 6; i++) {
+    const int k = MJCL_PRINCIPAL + i;
+    deviation[2 + i] = (i < 2 ? focal_px[i] : 1) * sqrt(c[k][k]);
+  }
+  const uint32_t unknowns = mjcl_fitted_unknowns(t->solver);
+  for (int i = 0; i < 8 && !spread->is_finite; i++) {
+    deviation[i] = unknowns & (i == 1 ? 3u << MJCL_FOCAL : 1u << (MJCL_FOCAL + i)) ? INFINITY : 0;
+  }
+}
+
+static double millimetres(const mjcl_optics* a, const mjcl_optics* b) {
+  return 1000 * mjcl_distance(a->body_from_eye.pos, b->body_from_eye.pos);
+}
+
+// A wrong focal length is made up for by distance, and a wrong centre by a turn, so well that the
+// pictures seem to fit. It shows once they are set free.
+static mjcl_status check_lens(const trial* t, mjcl_error* error) {
+  const uint32_t fitted = mjcl_fitted_unknowns(t->solver);
+  const uint32_t unknowns = fitted | 3 << MJCL_FOCAL | 3 << MJCL_PRINCIPAL;
+  if (unknowns == fitted) {
+    return MJCL_OK;
+  }
+  mjcl_guess freed = *t->best;  // it borrows the marks
+  for (int i = 0; i < LENS_ROUNDS; i++) {
+    const double reach_px = i == 0 ? 3 * mjcl_limit_px(t->solver, t->level, MJCL_CUE_MASK) : 0;
+    MJCL_TRY(mjcl_descend(t->solver, t->level, &freed, unknowns, reach_px, error));
+  }
+  mjcl_spread spread;
+  MJCL_TRY(mjcl_find_spread(t->solver, t->level, &freed, unknowns, &spread, error));
+  const mjcl_optics *given = &t->best->optics, *other = &freed.optics;
+  const double noise = fmax(spread.turn_rad, spread.shift_m / given->distance_m);
+  double agreement;
+  if (freed.cost < t->best->cost && mjcl_failing_cue(&freed, &agreement) == MJCL_CUE_COUNT &&
+      mjcl_optics_gap(given, other) > fmax(noise, t->solver->desc.tolerance / 2)) {
+    object(t->fit, MJCL_FIT_WRONG_LENS,
+           "other intrinsics explain the pictures better, from a pose %.0f mm away: fx %.1f, fy "
+           "%.1f, cx %.1f, cy %.1f in place of %.1f, %.1f, %.1f, %.1f; give the camera's true "
+           "intrinsics or have them fitted, and check the joint positions",
+           millimetres(given, other), other->focal_px[0], other->focal_px[1], other->center_px[0],
+           other->center_px[1], given->focal_px[0], given->focal_px[1], given->center_px[0],
+           given->center_px[1]);
+  }
+  return MJCL_OK;
+}
+
+static void check_agreement(const trial* t) {
+  double agreement;
+  const mjcl_cue cue = mjcl_failing_cue(t->best, &agreement);
+  if (cue != MJCL_CUE_COUNT) {
+    object(t->fit, MJCL_FIT_POOR,
+           "the best pose fits only %.0f%% of %s, and %.0f%% is needed; check the joint positions "
+           "and their order, the foreground, the intrinsics%s and the first guess",
+           floor(100 * agreement), cues[cue].subject, 100 * cues[cue].least_agreement,
+           t->solver->desc.depth ? ", the depth's unit" : "");
+  }
+}
+
+// The formula knows only the marks that it has. A sphere's outline seems to hold its turn, since
+// marks move with it; draw again, and the outline is where it was. So the camera is pushed the ways
+// that it is held least, and must come back.
+static mjcl_status push(const trial* t, const mjcl_spread* spread, mjcl_guess probes[PROBES],
+                        bool* returns, mjcl_error* error) {
+  const mjcl_optics* best = &t->best->optics;
+  // A push must show, however small the pictures are.
+  const double length = fmax(PROBE_STEP, 8 / best->focal_px[0]);
+  for (int i = 0; i < PROBES; i++) {
+    double step[MJCL_UNKNOWNS];
+    for (int k = 0; k < MJCL_UNKNOWNS; k++) {
+      step[k] = k == MJCL_SWELL ? 0 : length * spread->weakest[i][k];
+    }
+    probes[i].optics = mjcl_optics_moved(best, step);
+  }
+  MJCL_TRY(mjcl_take_marks(t->solver, t->level, probes, PROBES, error));
+  for (int i = 0; i < PROBES && *returns; i++) {
+    MJCL_TRY(mjcl_descend(t->solver, t->level, &probes[i], mjcl_fitted_unknowns(t->solver),
+                          length * best->focal_px[0] / 2, error));
+    // One that is stuck at a worse fit is no evidence against the best.
+    *returns = mjcl_optics_gap(best, &probes[i].optics) < length / 2 ||
+               probes[i].cost > t->best->cost + 0.1;
+  }
+  return MJCL_OK;
+}
+
+static mjcl_status check_hold(const trial* t, mjcl_spread* spread, mjcl_error* error) {
+  mjcl_guess probes[PROBES] = {0};
+  const mjcl_status status = push(t, spread, probes, &spread->is_finite, error);
+  for (int i = 0; i < PROBES; i++) {
+    mjcl_guess_free(&probes[i]);
+  }
+  const double tolerance = t->solver->desc.tolerance,
+               most_m = tolerance * t->best->optics.distance_m;
+  if (!spread->is_finite) {
+    object(t->fit, MJCL_FIT_UNDETERMINED,
+           "the views do not determine the camera: it can move without changing them; " MORE_VIEWS);
+  } else if (!(spread->shift_m <= most_m && spread->turn_rad <= tolerance)) {
+    object(t->fit, MJCL_FIT_UNDETERMINED,
+           "the views determine the camera only to %.1f mm and %.2f degrees, and the tolerance is "
+           "%.1f mm and %.2f degrees; " MORE_VIEWS,
+           1000 * spread->shift_m, DEGREES * spread->turn_rad, 1000 * most_m, DEGREES * tolerance);
+  }
+  return status;
+}
+
+static void check_rival(const trial* t, const mjcl_guess* rival) {
+  if (rival->cost < 1.1 * t->best->cost + 0.01) {
+    object(t->fit, MJCL_FIT_UNDETERMINED,
+           "the views do not determine the camera: another pose, %.0f mm away, explains them about "
+           "as well; " MORE_VIEWS,
+           millimetres(&t->best->optics, &rival->optics));
+  }
+}
+
+mjcl_status mjcl_judge(mjcl_solver* solver, const mjcl_level* full, mjcl_finalists* finalists,
+                       mjcl_fit* fit, mjcl_error* error) {
+  const trial t = {solver, full, &finalists->all[0], fit};
+  mjcl_spread spread;
+  measure(&t);
+  MJCL_TRY(mjcl_find_spread(solver, full, t.best, mjcl_fitted_unknowns(solver), &spread, error));
+  MJCL_TRY(fit->verdict == MJCL_FIT_CONVERGED ? check_lens(&t, error) : MJCL_OK);
+  check_agreement(&t);
+  MJCL_TRY(fit->verdict == MJCL_FIT_CONVERGED ? check_hold(&t, &spread, error) : MJCL_OK);
+  for (size_t i = 1; i < finalists->count; i++) {
+    check_rival(&t, &finalists->all[i]);
+  }
+  report_spread(&t, &spread);
+  for (int i = 0; i < 36 && !spread.is_finite; i++) {
+    fit->covariance[i] = i % 7 == 0 ? INFINITY : 0;
+  }
+  fit->converged = fit->verdict == MJCL_FIT_CONVERGED;
+  object(fit, MJCL_FIT_CONVERGED,
+         "%.0f%% of the points fit, and the pose is determined to %.2f mm and %.3f degrees",
+         floor(100 * fit->agreement), 1000 * spread.shift_m, DEGREES * spread.turn_rad);
+  return MJCL_OK;
+}

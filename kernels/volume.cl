@@ -3,6 +3,18 @@
 // Below this share of the light, nothing behind can show in a level of 255.
 #define DARK_SHARE 1e-3f
 
+// The light that comes from no lamp.
+INLINE lane3 light_all_round(const world* w) {
+#if USES(HARMONICS)
+  // The environment's mean: its first term, times that harmonic's constant.
+  global const mjcl_placed_light* placed = placed_light(w);
+  return scale3(make3(placed->light[0][0], placed->light[1][0], placed->light[2][0]),
+                0.25f * M_2_SQRTPI_F);
+#else
+  return grey3(w->job->look.ambient);
+#endif
+}
+
 // The light that falls on points in the world, in the `active` lanes.
 STAGE lane3 light_in_volume(const world* w, const sight* look, const lane3* point, lanem active) {
   // It has no side to face away with, and is on no instance.
@@ -11,11 +23,12 @@ STAGE lane3 light_in_volume(const world* w, const sight* look, const lane3* poin
   s.facing = grey3(0.0f);
   s.convex = -1;
   s.flags = MJCL_GEOM_NO_SHADOW;
-  lane3 sum = grey3(w->job->look.ambient);
+  lane3 sum = light_all_round(w);
   for (uint id = 0; id < w->job->light_count; id++) {
     global const mjcl_light* light = light_of(w, id);
     arrival a;
-    if (!find_arrival(1, light, aim_of(w, look, id), &s.corners, active, &a)) {
+    if ((USES(HARMONICS) && light->kind == MJCL_LIGHT_HEAD) ||
+        !find_arrival(1, light, aim_of(w, look, id), &s.corners, active, &a)) {
       continue;
     }
     lanef strength = a.strength[0];
@@ -67,7 +80,7 @@ STAGE paint paint_volume(const world* w, const sight* look, uint id, lanef t_min
     const lanef share = absorbed * reached * (1.0f / count);
     const lane3 point = ray_point(*r, t);
     const lane3 light = add3(light_in_volume(w, look, &point, absorbs), grey3(material->emission));
-    const lane3 color = saturate3(mul3(light, spread3(dimming * load3(material->rgba))));
+    const lane3 color = film_color(mul3(light, spread3(dimming * load3(material->rgba))));
     sum.rgb = pick3(absorbs, step3(sum.rgb, fogged(w, color, t), share), sum.rgb);
     sum.alpha += share;
     clear -= absorbed;

@@ -1,4 +1,4 @@
-"""Times marched solids and noise textures against what they stand in for.
+"""Times marched solids and noise textures against what they stand in for, and compares shapes.
 
 Plain is one sample a pixel with shadows and no mirror. Default is the model's own look.
 """
@@ -7,6 +7,7 @@ import argparse
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 import arguments
 import mujoco
@@ -20,6 +21,14 @@ LOOKS = {"plain": {"samples": 1, "reflections": False}, "default": {}}
 ENV_COUNT = 128
 SPHERE = 'type="sphere" size="0.3"'
 BOX = 'type="box" size="0.32 0.32 0.32"'
+SHAPES = {
+    "sphere": ("0.3", "sdf_sphere(p, 0.3f)"),
+    "box": ("0.2 0.25 0.3", "sdf_box(p, (float3)(0.2f, 0.25f, 0.3f))"),
+    "capsule": ("0.15 0.15", "sdf_capsule(p, 0.15f, 0.15f)"),
+}
+ANY_SHAPE = "".join(
+    f"if (params[0] == {index}) return {text};" for index, (_, text) in enumerate(SHAPES.values())
+)
 OTHER_FILLINGS = {
     "blended solids": (
         mjcl.BatchRenderer.set_sdf,
@@ -96,13 +105,40 @@ def time_spheres(make: Callable[..., mjcl.BatchRenderer], options: argparse.Name
 def time_noise(make: Callable[..., mjcl.BatchRenderer], options: argparse.Namespace) -> None:
     print_header("Scene", "Look", "Textured, frames/s", "Noise on every material", "Cost")
     models = {"sphere": ball_model(SPHERE, 2.1)}
-    models |= {s.name: s.load() for s in BENCHMARK_SCENES if s.name in ("cheetah", "humanoid", "ant")}
+    models |= {
+        s.name: s.load() for s in BENCHMARK_SCENES if s.name in ("cheetah", "humanoid", "ant")
+    }
     for name, model in models.items():
-        for look, settings in LOOKS.items():
+        # Octaves that have faded out cost nothing, so the largest scale is the worst case.
+        for (look, settings), scale_m in product(LOOKS.items(), (0.1, 100)):
             pair = [make(model, cameras=[0], **settings) for _ in range(2)]
             for material in range(model.nmat):
-                pair[1].set_noise(material, seed=np.arange(ENV_COUNT))
-            print_pair(name, look, frames_per_s(pair, options))
+                pair[1].set_noise(material, seed=np.arange(ENV_COUNT), scale=scale_m)
+            print_pair(f"{name}, scale {scale_m} m", look, frames_per_s(pair, options))
+
+
+def compare_shapes(make: Callable[..., mjcl.BatchRenderer], _: argparse.Namespace) -> None:
+    def draw(shape: str, source: str | None = None, **options: object) -> mjcl.Frames:
+        model = ball_model(shape, 1.2)
+        outputs = ("rgb", "depth", "normal", "segmentation")
+        with make(model, outputs=outputs, samples=1, lighting="pixel") as renderer:
+            renderer.set_sdf("ball", source, **options)
+            return renderer.render(qpos=[[0, 0, 0.5, 0.9, 0.3, 0.2, 0.1]])
+
+    print_header("Marched", "Depth, of its size", "Normals", "Pixels that differ by over 2 levels")
+    for index, (name, (size, _)) in enumerate(SHAPES.items()):
+        exact = draw(f'type="{name}" size="{size}"')
+        marched = draw(BOX, ANY_SHAPE, params=[index])
+        both = (exact.segmentation[..., 0] == 1) & (marched.segmentation[..., 0] == 1)
+        depth_share = np.abs(exact.depth - marched.depth)[both].max() / float(size.split()[0])
+        chord = np.linalg.norm(exact.normal - marched.normal, axis=-1)[both].max()
+        differs = np.abs(exact.rgb.astype(int) - marched.rgb).max(axis=-1) > 2
+        print_row(
+            name,
+            f"{depth_share:.4%}",
+            f"{np.degrees(2 * np.arcsin(chord / 2)):.2f}°",
+            f"{differs.sum()} of {differs.size:,}",
+        )
 
 
 def time_others(make: Callable[..., mjcl.BatchRenderer], options: argparse.Namespace) -> None:
@@ -114,7 +150,12 @@ def time_others(make: Callable[..., mjcl.BatchRenderer], options: argparse.Names
 
 
 def main() -> None:
-    tables = {"spheres": time_spheres, "noise": time_noise, "others": time_others}
+    tables = {
+        "shapes": compare_shapes,
+        "spheres": time_spheres,
+        "noise": time_noise,
+        "others": time_others,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     arguments.add_device(parser)
     arguments.add_lanes(parser)

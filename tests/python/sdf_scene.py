@@ -2,9 +2,9 @@
 
 import mujoco
 import numpy as np
-from support import OUTPUTS, make_model, picture_of, pixel_rays, posed
 
 import mjcl
+from support import OUTPUTS, make_model, picture_of, pixel_rays, posed
 
 WIDTH, HEIGHT, FOVY = 70, 54, 40
 AWAY = (0, 0, -50)
@@ -73,7 +73,8 @@ def scene_model():
 class Stage:
     """A renderer whose hidden geoms keep every kind of filling, and noise, in its program."""
 
-    def __init__(self, **options):
+    def __init__(self, has_volume=True, **options):
+        self._has_volume = has_volume
         self.model = scene_model()
         self._fresh = scene_model()
         settings = {"outputs": (*OUTPUTS, "color"), "samples": 1, "lighting": "pixel"} | options
@@ -85,7 +86,8 @@ class Stage:
             if name.startswith(("geom_", "mat_", "light_", "cam_", "body_pos", "body_quat")):
                 getattr(self.model, name)[:] = getattr(self._fresh, name)
         self.headlight(True)
-        self.renderer.set_volume("formula", SOURCE, params=case("constant"))
+        fill = self.renderer.set_volume if self._has_volume else self.renderer.set_sdf
+        fill("formula", SOURCE, params=case("constant", 1))
         self.renderer.set_sdf("grid", np.ones((2, 2, 2)))
         self.renderer.set_sdf("field", None)
         self.renderer.set_noise("spare")

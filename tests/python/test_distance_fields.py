@@ -1,8 +1,13 @@
 """Marched solids, terrain, volumes and noise textures, against closed forms and analytic shapes."""
 
+import runpy
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 from sdf_scene import AWAY, SOURCE, Stage, case, fractal
 from support import assert_same_frames, level_difference, posed
@@ -26,6 +31,20 @@ def stage(stages, lanes):
 def wide(stages):
     stages[16].reset()
     return stages[16]
+
+
+@pytest.fixture(scope="module")
+def usual_stage():
+    made = Stage(has_volume=False, samples=4, lighting="vertex")
+    yield made
+    made.renderer.close()
+
+
+@pytest.fixture
+def usual(usual_stage):
+    """With MuJoCo's default look, and no volume to keep environments from sharing pixels."""
+    usual_stage.reset()
+    return usual_stage
 
 
 def degrees_between(a, b):
@@ -236,9 +255,9 @@ def test_noise_is_continuous_in_range_and_the_same_at_both_lane_widths(stages):
         stage.reset()
         glowing_floor(stage, 1)
         stage.model.geom("field").pos = AWAY
-        stage.renderer.set_noise("floor", colors, seed=2**32 - 5, scale=0.25, octaves=3, gain=0.7)
+        stage.renderer.set_noise("floor", colors, seed=2**32 - 5, scale=0.3, octaves=3, gain=0.7)
         pictures.append(stage.draw())
-    share = 0.5 + 0.5 * fractal(pictures[0].points / 0.25, 2**32 - 5, 3, 0.7)[..., None]
+    share = 0.5 + 0.5 * fractal(pictures[0].points / 0.3, 2**32 - 5, 3, 0.7)[..., None]
     assert_allclose(pictures[0].color, colors[0] + share * (colors[1] - colors[0]), atol=2e-5)
     assert_allclose(pictures[0].color, pictures[1].color, atol=1e-5)
 
@@ -287,26 +306,69 @@ def test_noise_moves_with_its_geom(wide):
 
 
 @pytest.mark.parametrize("varying", ["params", "time", "noise"])
-def test_each_environment_equals_a_render_of_its_own(wide, varying):
+def test_each_environment_equals_a_render_of_its_own(usual, varying):
     count = 96  # enough for environments to copy each other's pixels
     steps = {name: np.arange(count) * (name == varying) for name in ("params", "time", "noise")}
     params = np.array([case("growing_sphere", 0.3 + step / 300) for step in steps["params"]])
     colors = np.random.default_rng(0).uniform(size=(count, 2, 3))[steps["noise"]]
-    datas = [posed(wide.model) for _ in range(count)]
+    datas = [posed(usual.model) for _ in range(count)]
     for data, step in zip(datas, steps["time"], strict=True):
         data.time = step / 500
 
     def render(rows, **selection):
-        wide.renderer.set_sdf("field", SOURCE, params=params[rows])
-        wide.renderer.set_noise("floor", colors[rows], seed=steps["noise"][rows])
-        return wide.renderer.render(datas[rows], **selection)
+        usual.renderer.set_sdf("field", SOURCE, params=params[rows])
+        usual.renderer.set_noise("floor", colors[rows], seed=steps["noise"][rows])
+        return usual.renderer.render(datas[rows], **selection)
 
-    wide.renderer.set_sdf("formula", SOURCE, params=case("constant", 1))
     batch = render(slice(None))
     assert not np.array_equal(batch.rgb[0], batch.rgb[40])
     assert_same_frames(render(slice(None), envs=[41, 3]), batch, expected_rows=[41, 3])
     for env in (1, 40, 95):
         assert_same_frames(render(env), batch, expected_rows=[env])
+
+
+def test_a_marched_sphere_has_smooth_edges(usual):
+    usual.fill("sphere", 0.3)
+    marched = usual.draw()
+    usual.show_twin("sphere", (0.3, 0, 0))
+    difference = level_difference(marched.rgb, usual.draw().rgb)
+    # The analytic one shades a pixel's centre where this shades the middle of four samples.
+    assert (difference > 3).sum() <= 4
+
+
+def test_a_shader_with_varyings_draws_solids_noise_and_smoke():
+    stage = Stage(shader="gouraud_texture")
+    stage.renderer.set_noise("floor", [(0, 1, 0), (0, 1, 0)])
+    stage.fill("sphere", 0.3)
+    marched = stage.draw()
+    stage.renderer.set_volume("field", SOURCE, params=case("constant", 100))
+    stage.model.geom("field").rgba[:3] = 0
+    assert stage.draw().rgb[marched.on_field].max() == 0
+    stage.show_twin("sphere", (0.3, 0, 0))
+    analytic = stage.draw()
+    both = marched.on_field & analytic.on_twin
+    assert marched.rgb[both].std() > 20
+    assert np.percentile(level_difference(marched.rgb, analytic.rgb)[both], 95) <= 2
+    assert_array_equal(marched.rgb[marched.ids == 0].max(axis=0) > 0, [False, True, False])
+
+
+def test_the_environment_lights_solids_and_smoke():
+    stage = Stage(shader="sh")
+    stage.renderer.set_environment(np.ones((8, 16, 3)) * np.linspace(0.9, 0.1, 8)[:, None, None])
+    stage.renderer.set_volume("field", SOURCE, params=case("constant", 100))
+    stage.model.light("sun").diffuse = 0
+    assert_allclose(stage.draw().color[20, 35], 0.5 * np.array([1, 0.4, 0.2]), rtol=0.01)
+    stage.reset()
+    stage.fill("capsule", *SHAPES["capsule"])
+    assert_like_twin(stage, "capsule", SHAPES["capsule"])
+
+
+def test_the_example(tmp_path, monkeypatch):
+    script = Path(__file__).parents[2] / "examples" / "distance_fields.py"
+    monkeypatch.setattr(sys, "argv", [str(script), str(tmp_path)])
+    for name in runpy.run_path(str(script))["EXHIBITS"]:
+        first, second = np.hsplit(np.asarray(Image.open(tmp_path / f"sdf-{name}.png")), 2)
+        assert 0.02 < (level_difference(first, second) > 5).mean() < 0.7
 
 
 def test_a_compile_error_names_the_line_and_changes_nothing(wide):

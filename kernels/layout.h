@@ -22,6 +22,11 @@
 #define MJCL_FEATURE_HARMONICS (1 << 9)
 #define MJCL_FEATURE_SDF (1 << 10)
 
+// The kernels place, skin and cull take almost half of a build and depend on few features. So they
+// are run from a program with only those, which serves every output, sample count and shader.
+#define MJCL_FEATURE_PLACING (1 << 16)
+#define MJCL_PLACING_FEATURES (MJCL_FEATURE_MESHES | MJCL_FEATURE_MIRROR | MJCL_FEATURE_SDF)
+
 // The optional parts of a renderer (plugin/render/part.h).
 typedef enum mjcl_part_id {
   MJCL_PART_SHADER,

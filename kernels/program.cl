@@ -21,6 +21,7 @@
 #include "world_mesh.cl"
 #include "cull.cl"
 
+#if !(MJCL_FEATURES & MJCL_FEATURE_PLACING)
 #include "camera.cl"
 #include "sight.cl"
 #include "shapes.cl"
@@ -52,4 +53,5 @@
 #include "film.cl"
 #include "draw.cl"
 #include "point_cloud.cl"
+#endif
 // clang-format on

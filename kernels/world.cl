@@ -1,6 +1,13 @@
 // One environment's part of the buffers.
 
+#if MJCL_FEATURES & MJCL_FEATURE_PLACING
+// Asking for a feature that is not among MJCL_PLACING_FEATURES does not compile.
+#define USES(feature)                                                       \
+  (sizeof(char[MJCL_PLACING_FEATURES & MJCL_FEATURE_##feature ? 1 : -1]) && \
+   (MJCL_FEATURES & MJCL_FEATURE_##feature) != 0)
+#else
 #define USES(feature) ((MJCL_FEATURES & MJCL_FEATURE_##feature) != 0)
+#endif
 
 // Every kernel of a step starts with these.
 #define WORLD_PARAMETERS                                               \

@@ -16,8 +16,9 @@ void* mjcl_output_skip(mjcl_output output, size_t env) {
   return output.host ? (char*)output.host + env * output.env_bytes : NULL;
 }
 
-mjcl_status mjcl_chunk_launch(const mjcl_chunk* chunk, const char* kernel, const cl_mem* own,
-                              uint32_t own_count, mjcl_grid grid, mjcl_error* error) {
+static mjcl_status launch(const mjcl_chunk* chunk, mjcl_program* program, const char* kernel,
+                          const cl_mem* own, uint32_t own_count, mjcl_grid grid,
+                          mjcl_error* error) {
   mjcl_station* station = chunk->station;
   mjcl_assets* assets = &chunk->renderer->assets;
   cl_mem arguments[WORLD_ARGUMENTS + MAX_OWN_ARGUMENTS] = {
@@ -28,9 +29,14 @@ mjcl_status mjcl_chunk_launch(const mjcl_chunk* chunk, const char* kernel, const
     arguments[WORLD_ARGUMENTS + i] = own[i];
   }
   cl_kernel found = NULL;
-  MJCL_TRY(mjcl_program_kernel(chunk->program, kernel, &found, error));
+  MJCL_TRY(mjcl_program_kernel(program, kernel, &found, error));
   return mjcl_device_launch(station->device, found, arguments, WORLD_ARGUMENTS + own_count, grid,
                             error);
+}
+
+mjcl_status mjcl_chunk_launch(const mjcl_chunk* chunk, const char* kernel, const cl_mem* own,
+                              uint32_t own_count, mjcl_grid grid, mjcl_error* error) {
+  return launch(chunk, chunk->program, kernel, own, own_count, grid, error);
 }
 
 mjcl_status mjcl_chunk_place(const mjcl_chunk* chunk, cl_mem calibration, mjcl_error* error) {
@@ -39,7 +45,7 @@ mjcl_status mjcl_chunk_place(const mjcl_chunk* chunk, cl_mem calibration, mjcl_e
       (size_t)job->geom_count + job->extra_count + job->camera_count + job->light_count;
   const mjcl_grid grid = {{objects, chunk->env_count, 1},
                           {8, mjcl_is_wide(chunk->renderer) ? 4 : 8, 1}};
-  return mjcl_chunk_launch(chunk, "place", &calibration, 1, grid, error);
+  return launch(chunk, chunk->placing, "place", &calibration, 1, grid, error);
 }
 
 mjcl_status mjcl_chunk_skin(const mjcl_chunk* chunk, mjcl_error* error) {
@@ -48,7 +54,7 @@ mjcl_status mjcl_chunk_skin(const mjcl_chunk* chunk, mjcl_error* error) {
   }
   const size_t group = mjcl_is_wide(chunk->renderer) ? 1 : 64;
   const mjcl_grid grid = {{chunk->job->skin_count * group, chunk->env_count, 1}, {group, 1, 1}};
-  return mjcl_chunk_launch(chunk, "skin", NULL, 0, grid, error);
+  return launch(chunk, chunk->placing, "skin", NULL, 0, grid, error);
 }
 
 static mjcl_status run_hooks(const mjcl_chunk* chunk, bool is_culled, mjcl_error* error) {
@@ -68,7 +74,7 @@ mjcl_status mjcl_chunk_cull(const mjcl_chunk* chunk, mjcl_error* error) {
   const mjcl_grid grid = {{sieves, chunk->env_count, 1},
                           {1, mjcl_is_wide(chunk->renderer) ? 4 : 32, 1}};
   MJCL_TRY(run_hooks(chunk, false, error));
-  MJCL_TRY(mjcl_chunk_launch(chunk, "cull", NULL, 0, grid, error));
+  MJCL_TRY(launch(chunk, chunk->placing, "cull", NULL, 0, grid, error));
   return run_hooks(chunk, true, error);
 }
 
@@ -150,6 +156,13 @@ static mjcl_status run_share(mjcl_renderer* renderer, mjcl_station* station, con
       .renderer = renderer, .station = station, .job = &job, .context = pass->context};
   MJCL_TRY(mjcl_programs_get(&station->programs, station->device, &pass->plan.recipe,
                              &chunk.program, error));
+  const mjcl_recipe* whole = &pass->plan.recipe;
+  const mjcl_recipe placing = {.features = MJCL_FEATURE_PLACING | MJCL_FEATURE_MESHES |
+                                           (whole->features & MJCL_PLACING_FEATURES),
+                               .samples = 1,
+                               .defines[MJCL_PART_SDF] = whole->defines[MJCL_PART_SDF]};
+  MJCL_TRY(mjcl_programs_get(&station->placing_programs, station->device, &placing, &chunk.placing,
+                             error));
   const size_t step = chunk_size(station->device, pass, end - first);
   for (chunk.first = first; chunk.first < end; chunk.first += step) {
     chunk.env_count = end - chunk.first < step ? end - chunk.first : step;

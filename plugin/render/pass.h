@@ -16,6 +16,7 @@ typedef struct mjcl_chunk {
   mjcl_renderer* renderer;
   mjcl_station* station;
   mjcl_program* program;
+  mjcl_program* placing;  // see MJCL_FEATURE_PLACING
   const mjcl_job* job;
   size_t first;  // in the batch
   size_t env_count;

@@ -62,6 +62,7 @@ static void close_station(mjcl_station* station) {
   mjcl_buffer_release(&station->inputs);
   mjcl_buffer_release(&station->scratch);
   mjcl_programs_release(&station->programs);
+  mjcl_programs_release(&station->placing_programs);
   mjcl_device_close(station->device);
 }
 

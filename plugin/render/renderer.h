@@ -16,6 +16,7 @@ enum { MJCL_PICTURE_OUTPUTS = 7, MJCL_OUTPUT_CALIBRATION = 7, MJCL_OUTPUT_COUNT 
 typedef struct mjcl_station {
   mjcl_device* device;
   mjcl_programs programs;
+  mjcl_programs placing_programs;
   MJCL_LIST(char) staging;
   mjcl_buffer inputs;
   mjcl_buffer scratch;

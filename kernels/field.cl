@@ -28,15 +28,15 @@ STAGE lanef formula_values(const field* f, const lane3* p);
 INLINE lanef formula_values(const field* f, const lane3* p) { return 0.0f; }
 #endif
 
-#define FORMULA_CASE(index, formula)                                                        \
-  case index: {                                                                             \
-    const lane_array x = {as_lanei(p->x)}, y = {as_lanei(p->y)}, z = {as_lanei(p->z)};      \
-    lane_array values;                                                                      \
-    _Pragma("clang loop vectorize(enable)") for (int lane = 0; lane < MJCL_LANES; lane++) { \
-      const float3 point = as_float3((int3)(x.each[lane], y.each[lane], z.each[lane]));     \
-      values.each[lane] = as_int(formula(point, f->half_size, f->time, f->params));         \
-    }                                                                                       \
-    return as_lanef(values.all);                                                            \
+#define FORMULA_CASE(index, formula)                                                          \
+  case index: {                                                                               \
+    const lane_array x = {as_lanei(p->x)}, y = {as_lanei(p->y)}, z = {as_lanei(p->z)};        \
+    lane_array values;                                                                        \
+    _Pragma("clang loop vectorize_width(16)") for (int lane = 0; lane < MJCL_LANES; lane++) { \
+      const float3 point = as_float3((int3)(x.each[lane], y.each[lane], z.each[lane]));       \
+      values.each[lane] = as_int(formula(point, f->half_size, f->time, f->params));           \
+    }                                                                                         \
+    return as_lanef(values.all);                                                              \
   }
 
 // The sample before `at` along an axis, and the share of the next.

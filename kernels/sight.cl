@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   beam rays;  // in the world
   region area;
+  int2 corner_px;  // only with a shader
   lane3 backdrop;  // only with that feature
   bool is_mirrored;
   shadow_log* log;   // NULL if the packet will not be copied

@@ -97,6 +97,13 @@ static void refit_node(global const mjcl_mesh_header* mesh, global mjcl_mesh_hea
   }
 }
 
+INLINE void copy_header(global const mjcl_mesh_header* mesh, box all,
+                        global mjcl_mesh_header* copy) {
+  *copy = *mesh;
+  store3(copy->center, 0.5f * (all.low + all.high));
+  store3(copy->half_size, 0.5001f * (all.high - all.low));
+}
+
 // Gives `copy` the tree of `mesh`, fitted to its own triangles. The whole work group calls it.
 INLINE void refit_tree(global const mjcl_mesh_header* mesh, global mjcl_mesh_header* copy) {
   for (uint level = mesh->level_count; level > 0; level--) {
@@ -107,10 +114,7 @@ INLINE void refit_tree(global const mjcl_mesh_header* mesh, global mjcl_mesh_hea
   }
   // The item that fitted the root.
   if (get_local_id(0) == 0) {
-    const box all = node_box((global const mjcl_node*)(copy + 1));
-    *copy = *mesh;
-    store3(copy->center, 0.5f * (all.low + all.high));
-    store3(copy->half_size, 0.5001f * (all.high - all.low));
+    copy_header(mesh, node_box((global const mjcl_node*)(copy + 1)), copy);
   }
 }
 

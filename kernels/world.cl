@@ -23,6 +23,7 @@ typedef struct {
   global const uint2* texels;
   global const mjcl_geom* geoms;
   global const mjcl_light* lights;
+  global mjcl_instance* instances;
   uint env;
 } world;
 
@@ -49,6 +50,7 @@ INLINE world other_world(const world* w, uint env) {
   other.env = env;
   other.geoms = OWN(&other, mjcl_geom, geoms);
   other.lights = OWN(&other, mjcl_light, lights);
+  other.instances = SCRATCH(&other, mjcl_instance, instances);
   return other;
 }
 
@@ -88,9 +90,7 @@ INLINE global const mjcl_camera* camera_of(const world* w, uint id) {
   return OWN(w, mjcl_camera, cameras) + id;
 }
 
-INLINE global mjcl_instance* instance_of(const world* w, uint id) {
-  return SCRATCH(w, mjcl_instance, instances) + id;
-}
+INLINE global mjcl_instance* instance_of(const world* w, uint id) { return w->instances + id; }
 
 INLINE global mjcl_view* view_of(const world* w, uint camera) {
   return SCRATCH(w, mjcl_view, views) + camera;

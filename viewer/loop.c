@@ -21,7 +21,7 @@ typedef struct {
   viewer* v;
   painter* painter;
   painter_order last_order;
-  uint64_t ordered_render;  // the run's render_count at the last repaint
+  mjcl_run_status ordered;  // at the last repaint
   double repainted_at_s;
   double detail;  // the share of each side that is painted while the camera moves
 
@@ -41,6 +41,8 @@ static void follow_run(loop* l) {
   const double passed_s = v->run.rendered_at_s - l->counted.rendered_at_s;
   if (passed_s >= 1 && l->counted.render_count > 0) {
     v->frames_per_s = (double)(v->run.frame_count - l->counted.frame_count) / passed_s;
+    v->render_period_s =
+        passed_s / fmax((double)(v->run.render_count - l->counted.render_count), 1);
   }
   if (passed_s >= 1 || l->counted.render_count == 0 || v->run.is_paused) {
     l->counted = v->run;
@@ -80,6 +82,7 @@ static void collect(loop* l) {
     return;
   }
   v->ordered_at_s = 0;
+  v->sheet_run_s = l->ordered.rendered_at_s;
   const sheet* s = painter_sheet(l->painter);
   v->must_draw |= s != v->sheet || l->last_order.probe.tile != NO_TILE;
   if (s == v->sheet) {
@@ -123,15 +126,15 @@ static void order(loop* l, bool follows) {
   const double now_s = clock_now_s();
   const probe* last = &l->last_order.probe;
   painter_order next = {.view = v->view, .probe = screen_probe(v)};
-  next.repaints =
-      !view_equals(&next.view, &l->last_order.view) ||
-      (follows && v->run.render_count != l->ordered_render && now_s >= l->repainted_at_s + FRAME_S);
+  next.repaints = !view_equals(&next.view, &l->last_order.view) ||
+                  (follows && v->run.render_count != l->ordered.render_count &&
+                   now_s >= l->repainted_at_s + FRAME_S);
   if (!next.repaints && next.probe.tile == last->tile && next.probe.x == last->x &&
       next.probe.y == last->y) {
     return;
   }
   if (next.repaints) {
-    l->ordered_render = v->run.render_count;
+    l->ordered = v->run;
     l->repainted_at_s = now_s;
   }
   l->last_order = next;

@@ -60,7 +60,7 @@ static void draw_tile(viewer* v, uint32_t index) {
     return;
   }
   char text[32];
-  const double age_s = v->run.rendered_at_s - s->rendered_at_s[index];
+  const double age_s = v->sheet_run_s - s->rendered_at_s[index];
   if (s->rendered_at_s[index] > 0 && age_s > STALE_S) {
     (void)snprintf(text, sizeof text, "%.0f s old", age_s);
     draw_tag(&v->canvas, b.x, b.y + b.height - 13, INK_WARNING, text);
@@ -169,7 +169,7 @@ static void draw_banners(viewer* v) {
   char text[MJCL_RUN_TEXT_BYTES + 64];
   if (v->facts.missing[0] && !is_observed) {
     (void)snprintf(text, sizeof text,
-                   "Drawn without the run's %s. Only the observations have that.",
+                   "Drawn without the run's %s, which only its observations show",
                    v->facts.missing);
     draw_banner(c, &y, INK_WARNING, text);
   }
@@ -178,7 +178,9 @@ static void draw_banners(viewer* v) {
     draw_banner(c, &y, INK_BAD, text);
   }
   draw_banner(c, &y, INK_BAD, s->error.message);
-  if (v->run.render_count == 0 && !v->run.has_ended) {
+  if (v->run.has_ended) {
+    draw_banner(c, &y, INK_WARNING, "The run has ended. This is the last that it published.");
+  } else if (v->run.render_count == 0) {
     draw_banner(c, &y, INK_TEXT, "Waiting for the run's first render");
   } else if (s->view.is_open && s->facts.run_camera_count == 0) {
     draw_banner(c, &y, INK_TEXT, "The run has not published this environment");

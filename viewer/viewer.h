@@ -43,8 +43,10 @@ typedef struct viewer {
   mjcl_watch* watch;
   mjcl_run_status run;
   double frames_per_s;
+  double render_period_s;
   const sheet* sheet;  // what is on screen, which may lag behind `view`
   run_facts facts;     // of the last sheet that had any
+  double sheet_run_s;  // the run's rendered_at_s when the sheet was ordered
   finding finding;
   double ordered_at_s;  // 0: the painter is idle
 

@@ -30,7 +30,7 @@ typedef struct mjcl_publisher {
   mjcl_frames frames;
   size_t frame_count;  // 0: there is none
   size_t row_count;
-  int64_t began_at_ns;
+  int64_t began_at_ns, ended_at_ns;
   double staging_s;
   size_t filled_count, shown_count, rest_count;
 

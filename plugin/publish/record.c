@@ -150,7 +150,6 @@ mjcl_status mjcl_publisher_stage(mjcl_renderer* renderer, const mjcl_batch* batc
   mjcl_record record = {.sequence = index,
                         .env = env,
                         .render_number = publisher->render_count,
-                        .rendered_at_ns = publisher->began_at_ns,
                         .look = renderer->look};
   for (int i = 0; i < MJCL_SECTION_RGB; i++) {
     record.counts[i] = sources[i].rows ? (uint32_t)sources[i].count : 0;
@@ -213,6 +212,7 @@ mjcl_status mjcl_publisher_commit(mjcl_renderer* renderer, bool is_rendered, mjc
       mjcl_sequence_begin(&to->sequence);
       memcpy((char*)to + first, (const char*)staged + first, offsets[MJCL_SECTION_RGB] - first);
       status = write_pictures(renderer, staged, offsets, (char*)to, error);
+      to->rendered_at_ns = publisher->ended_at_ns;
       to->render_number = status == MJCL_OK ? staged->render_number : 0;
       mjcl_sequence_end(&to->sequence);
     }

@@ -150,18 +150,18 @@ void mjcl_publisher_end(mjcl_renderer* renderer, bool is_rendered) {
   if (!publisher || publisher->frame_count == 0) {
     return;
   }
-  const int64_t now_ns = mjcl_now_ns();
+  publisher->ended_at_ns = mjcl_now_ns();
   mjcl_error error;
   const mjcl_status status = mjcl_publisher_commit(renderer, is_rendered, &error);
   if (status != MJCL_OK) {
     report(publisher, status, &error);
   }
-  charge(publisher, publisher->staging_s + seconds_since(now_ns));
+  charge(publisher, publisher->staging_s + seconds_since(publisher->ended_at_ns));
   if (is_rendered) {
     mjcl_shared_header* header = publisher->header;
     header->env_count = publisher->row_count;
     header->frame_count += publisher->frame_count;
-    header->rendered_at_ns = publisher->began_at_ns;
+    header->rendered_at_ns = publisher->ended_at_ns;
     header->render_count = publisher->render_count;
   }
   publisher->frame_count = 0;

@@ -94,12 +94,12 @@ def test_the_end_of_a_forked_child_is_not_the_end_of_the_run(renderer):
     assert shared_file(viewer.name).exists()
 
 
-def test_a_scene_from_arrays_publishes():
+def test_a_scene_from_arrays_publishes_its_names():
     scene = mjcl.Scene()
-    scene.add_sphere(1)
+    scene.add_sphere(1, name="ball")
     scene.add_camera((0, -4, 0), target=(0, 0, 0))
     with mjcl.BatchRenderer(scene) as renderer, mjcl.viewer.publish(renderer, new_name()) as viewer:
-        assert shared_file(viewer.name).exists()
+        assert shared_file(viewer.name).read_bytes().count(b"ball\0") == 2  # geom and body
 
 
 def test_wrong_arguments_are_named(renderer):

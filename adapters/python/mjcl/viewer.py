@@ -8,6 +8,8 @@ from mjcl._arguments import describe, integer
 from mjcl._handle import Handle, ModelHandle
 from mjcl._library import CData, call, ffi, lib, text
 from mjcl._renderer_base import RendererBase
+from mjcl._scene import GEOM_TYPE
+from mjcl._scene_renderer import SceneRenderer
 
 __all__ = ["Viewer", "launch", "publish"]
 
@@ -107,6 +109,9 @@ def publish(
     desc = ffi.new("mjcl_publish_desc*", {"name": own_name})
     if memory_bytes is not None:
         desc.memory_bytes = integer("memory_bytes", memory_bytes, 1, 2**62)
+    if isinstance(renderer, SceneRenderer):
+        labels = _scene_labels(renderer._tables._names["geom"])
+        desc.labels, desc.label_count = labels, len(labels)
     with handle.lock:
         has_model = isinstance(handle, ModelHandle)
         call(lib.mjcl_mujoco_publish if has_model else lib.mjcl_publish, handle.refresh(), desc)
@@ -135,6 +140,17 @@ def _handle_of(renderer: object) -> Handle:
     if not isinstance(renderer, RendererBase):
         raise TypeError(f"renderer is {describe(renderer)}; it must be an mjcl.BatchRenderer")
     return renderer._handle
+
+
+def _scene_labels(names: list[str | None]) -> CData:
+    """Each object is a geom on a body of its own, which follows the world's."""
+    fields = [
+        (kind, first + index, -1, name.encode()[: lib.MJCL_LABEL_BYTES - 1])
+        for index, name in enumerate(names)
+        for kind, first in ((GEOM_TYPE, 0), (lib.MJCL_LABEL_BODY, 1))
+        if name
+    ]
+    return ffi.new("mjcl_label[]", fields)
 
 
 def _encode(what: str, line: object) -> bytes:

@@ -19,7 +19,7 @@ typedef struct mjcl_run_status {
   size_t env_count;  // of its last render's population
   uint64_t render_count;
   uint64_t frame_count;  // pictures: one for each environment and camera of each render
-  double rendered_at_s;  // of its last render, by CLOCK_MONOTONIC
+  double rendered_at_s;  // when its last render ended, by CLOCK_MONOTONIC
   char text[MJCL_RUN_TEXT_BYTES];
   char fault[MJCL_RUN_TEXT_BYTES];  // why nothing could be copied; else empty
 } mjcl_run_status;

@@ -61,6 +61,7 @@ bool batch_open(cli_batch* batch, const cli_options* options) {
 }
 
 void batch_close(cli_batch* batch) {
+  mjcl_video_destroy(batch->video);
   mjcl_mujoco_destroy(batch->renderer);
   rollout_destroy(batch->rollout);
   mj_deleteModel(batch->model);
@@ -101,14 +102,16 @@ bool batch_warm_up(cli_batch* batch, cli_look look, double* seconds_out) {
 
 bool batch_run(cli_batch* batch, cli_timing* timing_out) {
   const uint32_t step_count = batch->options->step_count;
-  const uint32_t render_count = step_count > 0 ? step_count : 1;
-  *timing_out = (cli_timing){.frame_count = (size_t)render_count * batch->options->env_count};
+  const uint32_t steps_per_frame = batch->options->steps_per_frame;
+  *timing_out = (cli_timing){0};
 
-  for (uint32_t i = 0; i < render_count; i++) {
-    report_progress("stepping and rendering", (double)i / render_count);
+  uint32_t step = 0;
+  do {
     const double start_s = stopwatch_now_s();
-    if (step_count > 0) {
+    for (bool is_due = false; step < step_count && !is_due; step++) {
+      report_progress("stepping and rendering", (double)step / step_count);
       rollout_step(batch->rollout);
+      is_due = steps_per_frame == 0 || (step + 1) % steps_per_frame == 0;
     }
     const double stepped_s = stopwatch_now_s();
     if (!render(batch)) {
@@ -116,7 +119,13 @@ bool batch_run(cli_batch* batch, cli_timing* timing_out) {
     }
     timing_out->render_s += stopwatch_now_s() - stepped_s;
     timing_out->physics_s += stepped_s - start_s;
-  }
+    timing_out->frame_count += batch->options->env_count;
+
+    mjcl_error error;
+    if (batch->video && mjcl_video_write(batch->video, batch->rgb, &error) != MJCL_OK) {
+      return report_error("%s", error.message);
+    }
+  } while (step < step_count);
   report_progress_end();
   warn_of_divergence(batch);
   return true;

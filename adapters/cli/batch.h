@@ -4,6 +4,7 @@
 #define MJCL_CLI_BATCH_H_
 
 #include <mjcl/mujoco.h>
+#include <mjcl/video.h>
 
 #include "options.h"
 #include "rollout.h"
@@ -13,8 +14,9 @@ typedef struct cli_batch {
   mjModel* model;
   cli_rollout* rollout;
   mjcl_mujoco* renderer;
-  uint8_t* rgb;    // (env_count x height x width x 3), of the last render
-  bool* diverged;  // (env_count)
+  uint8_t* rgb;       // (env_count x height x width x 3), of the last render
+  bool* diverged;     // (env_count)
+  mjcl_video* video;  // if set, it gets the frames of batch_run, and batch_close destroys it
 } cli_batch;
 
 typedef enum cli_look {
@@ -35,7 +37,8 @@ void batch_close(cli_batch* batch);
 // Makes a new renderer and renders once, which builds its kernels.
 bool batch_warm_up(cli_batch* batch, cli_look look, double* seconds_out);
 
-// Takes the options' steps, and renders after each. With no steps, renders the present state.
+// Takes the options' steps, and renders after each, or after every steps_per_frame and the last.
+// With no steps, renders the present state.
 bool batch_run(cli_batch* batch, cli_timing* timing_out);
 
 // Prints the device and the batch's shape. Needs a renderer.

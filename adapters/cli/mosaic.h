@@ -2,18 +2,14 @@
 #ifndef MJCL_CLI_MOSAIC_H_
 #define MJCL_CLI_MOSAIC_H_
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <mjcl/video.h>
 
 typedef struct cli_tiles {
-  const uint8_t* rgb;  // (count x height_px x width_px x 3)
-  uint32_t count;
-  uint32_t width_px;
-  uint32_t height_px;
+  mjcl_mosaic mosaic;
+  const uint8_t* rgb;  // (tile_count x tile_height_px x tile_width_px x 3)
 } cli_tiles;
 
-// The tiles fill the rows of a near-square grid; spare cells are black. The file is replaced whole
-// or not at all.
+// The file is replaced whole or not at all.
 bool mosaic_write(const char* path, const cli_tiles* tiles);
 
 #endif  // MJCL_CLI_MOSAIC_H_

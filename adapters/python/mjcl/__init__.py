@@ -17,9 +17,11 @@ from mjcl._library import DeviceError, RenderWarning, version
 from mjcl._memory import DeviceArray, OpenCLHandles
 from mjcl._pending import Pending
 from mjcl._plugin import add_hook, plugin_path, register_plugin
+from mjcl._recorder import Recorder
 from mjcl._renderer import Renderer
 from mjcl._scene import Scene
 from mjcl._shader import Shader
+from mjcl._video import VideoWriter
 from mjcl._world_meshes import WorldMeshes
 
 if TYPE_CHECKING:
@@ -40,10 +42,12 @@ __all__ = [
     "Frames",
     "OpenCLHandles",
     "Pending",
+    "Recorder",
     "RenderWarning",
     "Renderer",
     "Scene",
     "Shader",
+    "VideoWriter",
     "WorldMeshes",
     "add_hook",
     "calibrate",

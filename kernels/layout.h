@@ -68,6 +68,7 @@ typedef struct mjcl_mesh_header {
   float half_size[3];
   uint32_t positions_at;  // per triangle corner: x y z, and the texture's u
   uint32_t normals_at;    // per triangle corner: x y z, and the texture's v
+  uint32_t corners_at;    // per triangle: three vertices, and a bit for each corner that is flat
   uint32_t triangle_count;
   uint32_t level_count;
   uint32_t level_end[MJCL_TREE_MAX_DEPTH];
@@ -75,7 +76,6 @@ typedef struct mjcl_mesh_header {
   // followed by a position and a normal for each vertex.
   uint32_t skin_at;
   uint32_t vertex_count;
-  uint32_t corners_at;          // per triangle: three vertices, and whether it is flat
   uint32_t first_influence_at;  // per vertex, and one more
   uint32_t influences_at;       // mjcl_influence
   uint32_t first_wedge_at;      // per vertex, and one more

@@ -53,5 +53,8 @@
 #include "film.cl"
 #include "draw.cl"
 #include "point_cloud.cl"
+#if USES(GRADIENT)
+#include "gradient.cl"
+#endif
 #endif
 // clang-format on

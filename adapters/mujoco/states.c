@@ -1,5 +1,6 @@
 // Hands the states of a batch to the core, part by part.
 #include "adapters/mujoco/adapter.h"
+#include "adapters/mujoco/gradient/gradient.h"
 #include "status.h"
 
 // A batch is gathered in parts of this size, so that its length costs no memory.
@@ -98,14 +99,21 @@ mjcl_status mjcl_feed_states(mjcl_mujoco* adapter, const mjcl_mujoco_states* sta
   return MJCL_OK;
 }
 
+typedef struct {
+  const mjcl_mujoco_states* states;
+  const mjcl_frames* frames;
+} render_target;
+
 static mjcl_status render_part(mjcl_mujoco* adapter, const mjcl_batch* batch, size_t first,
-                               const void* frames, mjcl_error* error) {
-  const mjcl_frames rest = mjcl_frames_skip(adapter->core, frames, first);
-  return mjcl_render(adapter->core, batch, &rest, error);
+                               const void* context, mjcl_error* error) {
+  const render_target* target = context;
+  const mjcl_frames rest = mjcl_frames_skip(adapter->core, target->frames, first);
+  MJCL_TRY(mjcl_render(adapter->core, batch, &rest, error));
+  return rest.tape ? mjcl_note_batch(adapter, target->states, batch, rest.tape, error) : MJCL_OK;
 }
 
 mjcl_status mjcl_mujoco_render_states(mjcl_mujoco* renderer, const mjcl_mujoco_states* states,
                                       const mjcl_frames* frames, mjcl_error* error) {
   MJCL_REQUIRE(renderer && states && frames, "the renderer, the states or the frames are NULL");
-  return mjcl_feed_states(renderer, states, render_part, frames, error);
+  return mjcl_feed_states(renderer, states, render_part, &(render_target){states, frames}, error);
 }

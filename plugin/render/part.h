@@ -22,6 +22,11 @@ typedef struct mjcl_part_hooks {
   mjcl_chunk_hook* before_cull;  // the instances are placed and skinned
   mjcl_chunk_hook* before_draw;
   void (*destroy)(void* state);  // frees host memory
+  // For the backward pass, all three or none. `remember` copies what a caller may set at every step
+  // (NULL without memory), and `exchange` swaps that copy with what `state` has.
+  void* (*remember)(const void* state);
+  void (*exchange)(void* state, void* remembered);
+  void (*forget)(void* remembered);
 } mjcl_part_hooks;
 
 typedef struct mjcl_part {

@@ -1,4 +1,5 @@
 // From a batch to frames.
+#include "gradient/tape.h"
 #include "publish/publisher.h"
 #include "render/submission.h"
 #include "status.h"
@@ -113,6 +114,7 @@ mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batch, const 
   MJCL_TRY(mjcl_job_plan(renderer, batch, &pass.plan, error));
   plan_outputs(frames, &pass.plan);
   MJCL_TRY(mjcl_job_plan_parts(renderer, batch, &pass.plan, error));
+  MJCL_TRY(frames->tape ? mjcl_tape_record(frames->tape, renderer, batch, error) : MJCL_OK);
   if (renderer->publisher &&
       (pass.plan.recipe.features & (MJCL_FEATURE_COLOR | MJCL_FEATURE_GEOMETRY))) {
     mjcl_publisher_begin(renderer, batch, frames);

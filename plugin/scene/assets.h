@@ -12,13 +12,18 @@ typedef struct mjcl_mesh_asset {
   size_t rigid_bytes;    // of its block, without what only a skin has
   size_t skinned_bytes;  // that each environment needs for it; 0 for a rigid mesh
   uint32_t body_end;     // one past the highest body that its skin follows
-  uint32_t revision;     // how often it has been set
+  uint32_t vertex_count;
+  uint32_t revision;  // how often it has been set
 } mjcl_mesh_asset;
 
 typedef struct mjcl_texture_asset {
   mjcl_slot slot;
   mjcl_texture_place place;
   bool is_cube;
+  bool is_srgb;
+  uint32_t given_height;
+  uint32_t channels;
+  uint32_t revision;
 } mjcl_texture_asset;
 
 // An id that was never set has a slot without capacity.

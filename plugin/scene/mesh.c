@@ -30,7 +30,8 @@ static bool normalize(float v[3]) {
 }
 
 static void write_triangle(const mjcl_mesh* mesh, size_t face, float positions[3][4],
-                           float normals[3][4]) {
+                           float normals[3][4], uint32_t corners[4]) {
+  memcpy(corners, mesh->faces + 3 * face, 3 * sizeof *corners);
   for (size_t k = 0; k < 3; k++) {
     memcpy(positions[k], mesh->vertices + 3 * (size_t)mesh->faces[3 * face + k], 3 * sizeof(float));
   }
@@ -52,6 +53,7 @@ static void write_triangle(const mjcl_mesh* mesh, size_t face, float positions[3
         (mesh->crease_cosine != 0.0f &&
          normal[0] * own[0] + normal[1] * own[1] + normal[2] * own[2] < mesh->crease_cosine)) {
       memcpy(normal, own, sizeof own);
+      corners[3] |= 1u << k;
     }
     if (mesh->texcoords) {
       const uint32_t* indices = mesh->face_texcoords ? mesh->face_texcoords : mesh->faces;
@@ -98,8 +100,7 @@ static uint32_t write_skin(const mjcl_mesh* mesh, const mjcl_tree* tree, mjcl_me
   const mjcl_skin* skin = mesh->skin;
   uint32_t(*corners)[4] = table(header, header->corners_at);
   for (uint32_t i = 0; i < mesh->face_count; i++) {
-    memcpy(corners[i], mesh->faces + 3 * (size_t)tree->faces[i], 3 * sizeof(uint32_t));
-    corners[i][3] = tree->faces[i] >= mesh->face_count - skin->flat_face_count;
+    corners[i][3] = tree->faces[i] >= mesh->face_count - skin->flat_face_count ? 7 : 0;
   }
   write_wedges(mesh, header);
   memcpy(table(header, header->first_influence_at), skin->first_influence,
@@ -125,6 +126,7 @@ static size_t plan(const mjcl_mesh* mesh, const mjcl_tree* tree, mjcl_mesh_heade
   header->positions_at = reserve(&units, (size_t)mesh->face_count * 3 * UNIT_BYTES);
   header->normals_at = reserve(&units, (size_t)mesh->face_count * 3 * UNIT_BYTES);
   header->skin_at = (uint32_t)units;
+  header->corners_at = reserve(&units, (size_t)mesh->face_count * UNIT_BYTES);
 
   const mjcl_skin* skin = mesh->skin;
   if (skin) {
@@ -132,7 +134,6 @@ static size_t plan(const mjcl_mesh* mesh, const mjcl_tree* tree, mjcl_mesh_heade
     header->vertex_count = mesh->vertex_count;
     header->ignore_area = skin->ignore_area;
     header->inflate_m = skin->inflate_m;
-    header->corners_at = reserve(&units, (size_t)mesh->face_count * UNIT_BYTES);
     header->first_influence_at = reserve(&units, index_bytes);
     header->first_wedge_at = reserve(&units, index_bytes);
     header->wedges_at = reserve(&units, smoothing_faces(mesh).corner_count * 2 * sizeof(uint32_t));
@@ -154,8 +155,9 @@ static mjcl_status store(mjcl_assets* assets, mjcl_device* device, mjcl_mesh_ass
   memcpy(header + 1, tree->nodes.items, tree->nodes.count * sizeof(mjcl_node));
   float(*positions)[3][4] = table(header, header->positions_at);
   float(*normals)[3][4] = table(header, header->normals_at);
+  uint32_t(*corners)[4] = table(header, header->corners_at);
   for (uint32_t i = 0; i < mesh->face_count; i++) {
-    write_triangle(mesh, tree->faces[i], positions[i], normals[i]);
+    write_triangle(mesh, tree->faces[i], positions[i], normals[i], corners[i]);
   }
   const uint32_t body_end = mesh->skin ? write_skin(mesh, tree, header) : 0;
 
@@ -163,6 +165,7 @@ static mjcl_status store(mjcl_assets* assets, mjcl_device* device, mjcl_mesh_ass
       mjcl_pool_store(&assets->mesh_pool, device, &asset->slot, header, units * UNIT_BYTES, error);
   if (status == MJCL_OK) {
     asset->revision++;
+    asset->vertex_count = mesh->vertex_count;
     asset->triangle_count = mesh->face_count;
     asset->rigid_bytes = (size_t)header->skin_at * UNIT_BYTES;
     asset->body_end = body_end;

@@ -4,26 +4,17 @@
 
 #include "scene/assets.h"
 #include "scene/check.h"
+#include "scene/level.h"
 #include "status.h"
 
 // One level. A texel is red, green, blue and alpha, from the lowest byte up.
 typedef struct {
   uint32_t* texels;
-  int width, height;  // of one face
-  int face_count;
+  mjcl_level size;
 } image;
 
 static inline uint32_t* row_of(const image* level, int face, int y) {
-  return level->texels + ((size_t)face * (size_t)level->height + (size_t)y) * (size_t)level->width;
-}
-
-static inline int clamped(int value, int last) {
-  return value < 0 ? 0 : value > last ? last : value;
-}
-static int halved(int side) { return side > 1 ? side / 2 : 1; }
-
-static size_t entry_count(int width, int height, int face_count) {
-  return (size_t)(width + 2) * (size_t)(height + 1) * (size_t)face_count;
+  return level->texels + mjcl_texel_index(level->size, face, 0, y);
 }
 
 static void read_texels(const mjcl_texture* texture, image* level) {
@@ -42,20 +33,9 @@ static void read_texels(const mjcl_texture* texture, image* level) {
                        (texture->channels == 4 ? texel[3] : 255u) << 24;
   }
   // One square may stand for all faces of a cube.
-  for (size_t i = given; level->texels + i < row_of(level, level->face_count, 0); i++) {
+  for (size_t i = given; i < mjcl_level_texel_count(level->size); i++) {
     level->texels[i] = level->texels[i - given];
   }
-}
-
-// Where a texel's centre falls between two texels of the level before.
-typedef struct {
-  int first, second;
-  uint32_t share;  // of the second, in 256ths
-} tap;
-
-static inline tap find_tap(int index, int from_side, int to_side) {
-  const int at = (int)(((int64_t)(2 * index + 1) * from_side * 128) / to_side) - 128;
-  return (tap){at >> 8, clamped((at >> 8) + 1, from_side - 1), (uint32_t)at & 255};
 }
 
 // Spreads two channels of a texel, 32 bits apart, so that one product weighs both.
@@ -66,16 +46,15 @@ static inline uint64_t two_channels(uint32_t texel, int shift) {
 // Halves the level in place, with one bilinear lookup a texel as OpenGL drivers do.
 static void shrink(image* level) {
   const image from = *level;
-  level->width = halved(from.width);
-  level->height = halved(from.height);
-  for (int face = 0; face < from.face_count; face++) {
-    for (int y = 0; y < level->height; y++) {
-      const tap down = find_tap(y, from.height, level->height);
+  level->size = mjcl_next_level(from.size);
+  for (int face = 0; face < from.size.face_count; face++) {
+    for (int y = 0; y < level->size.height; y++) {
+      const mjcl_tap down = mjcl_find_tap(y, from.size.height, level->size.height);
       const uint32_t* upper = row_of(&from, face, down.first);
       const uint32_t* lower = row_of(&from, face, down.second);
       uint32_t* out = row_of(level, face, y);
-      for (int x = 0; x < level->width; x++) {
-        const tap right = find_tap(x, from.width, level->width);
+      for (int x = 0; x < level->size.width; x++) {
+        const mjcl_tap right = mjcl_find_tap(x, from.size.width, level->size.width);
         uint32_t texel = 0;
         for (int shift = 0; shift <= 8; shift += 8) {
           const uint64_t sum = (two_channels(upper[right.first], shift) * (256 - right.share) +
@@ -93,62 +72,24 @@ static void shrink(image* level) {
   }
 }
 
-// The directions across, down and out of each face of a cube.
-static const int face_axes[6][3][3] = {
-    {{0, 0, -1}, {0, -1, 0}, {1, 0, 0}}, {{0, 0, 1}, {0, -1, 0}, {-1, 0, 0}},
-    {{1, 0, 0}, {0, 0, 1}, {0, 1, 0}},   {{1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
-    {{1, 0, 0}, {0, -1, 0}, {0, 0, 1}},  {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}}};
-
-static int along(const int axis[3], const int v[3]) {
-  return axis[0] * v[0] + axis[1] * v[1] + axis[2] * v[2];
-}
-
-// The texel just over the edge of a cube's face, which belongs to a neighbour.
-static uint32_t over_the_edge(const image* level, int face, int x, int y) {
-  const int side = level->width;
-  int point[3];  // in half texels from the cube's centre
-  for (int axis = 0; axis < 3; axis++) {
-    point[axis] = face_axes[face][0][axis] * (2 * x + 1 - side) +
-                  face_axes[face][1][axis] * (2 * y + 1 - side) + face_axes[face][2][axis] * side;
-  }
-  int next = 0;
-  while (along(face_axes[next][2], point) <= side) {
-    next++;
-  }
-  const int column = clamped((along(face_axes[next][0], point) + side) / 2, side - 1);
-  return row_of(level, next,
-                clamped((along(face_axes[next][1], point) + side) / 2, side - 1))[column];
-}
-
-// x and y may be one step outside the face.
-static inline uint32_t texel_at(const image* level, int face, int x, int y) {
-  if (x >= 0 && x < level->width && y >= 0 && y < level->height) {
-    return row_of(level, face, y)[x];
-  }
-  if (level->face_count > 1) {
-    return over_the_edge(level, face, x, y);
-  }
-  return row_of(level, 0, (y + level->height) % level->height)[(x + level->width) % level->width];
-}
-
 static void write_entries(const image* level, uint32_t (*entries)[2]) {
-  for (int face = 0; face < level->face_count; face++) {
-    for (int y = 0; y <= level->height; y++) {
-      for (int x = -1; x <= level->width; x++, entries++) {
-        (*entries)[0] = texel_at(level, face, x, y - 1);
-        (*entries)[1] = texel_at(level, face, x, y);
+  for (int face = 0; face < level->size.face_count; face++) {
+    for (int y = 0; y <= level->size.height; y++) {
+      for (int x = -1; x <= level->size.width; x++, entries++) {
+        (*entries)[0] = level->texels[mjcl_texel_index(level->size, face, x, y - 1)];
+        (*entries)[1] = level->texels[mjcl_texel_index(level->size, face, x, y)];
       }
     }
   }
 }
 
 // Returns the number of entries.
-static size_t plan(image level, mjcl_texture_place* place) {
+static size_t plan(mjcl_level level, mjcl_texture_place* place) {
   *place = (mjcl_texture_place){.width = (uint32_t)level.width, .height = (uint32_t)level.height};
   size_t count = 0;
-  for (;; level.width = halved(level.width), level.height = halved(level.height)) {
+  for (;; level = mjcl_next_level(level)) {
     place->level_at[place->level_count++] = (uint32_t)count;
-    count += entry_count(level.width, level.height, level.face_count);
+    count += mjcl_level_entry_count(level);
     if (level.width == 1 && level.height == 1) {
       return count;
     }
@@ -166,14 +107,13 @@ mjcl_status mjcl_assets_set_texture(mjcl_assets* assets, mjcl_device* device, ui
                "texture %u is a %s texture, and can only be replaced by another", id,
                asset->is_cube ? "cube" : "2D");
 
-  image level = {NULL, (int)texture->width,
-                 (int)(texture->is_cube ? texture->width : texture->height),
-                 texture->is_cube ? 6 : 1};
+  image level = {NULL,
+                 {(int)texture->width, (int)(texture->is_cube ? texture->width : texture->height),
+                  texture->is_cube ? 6 : 1}};
   mjcl_texture_place place;
-  const size_t count = plan(level, &place);
+  const size_t count = plan(level.size, &place);
   uint32_t(*entries)[2] = calloc(count, sizeof *entries);
-  level.texels = calloc((size_t)level.width * (size_t)level.height,
-                        (size_t)level.face_count * sizeof(uint32_t));
+  level.texels = calloc(count, sizeof(uint32_t));
   mjcl_status status = entries && level.texels ? MJCL_OK : MJCL_NO_MEMORY("a texture");
   if (status == MJCL_OK) {
     read_texels(texture, &level);
@@ -190,6 +130,10 @@ mjcl_status mjcl_assets_set_texture(mjcl_assets* assets, mjcl_device* device, ui
     }
     asset->place = place;
     asset->is_cube = texture->is_cube;
+    asset->is_srgb = texture->is_srgb;
+    asset->given_height = texture->height;
+    asset->channels = texture->channels;
+    asset->revision++;
   }
   free(entries);
   free(level.texels);

@@ -14,6 +14,7 @@
   NEED(name_tendonadr) NEED(name_actuatoradr)                                                      \
   NEED(body_parentid) NEED(body_rootid) NEED(body_weldid) NEED(body_mocapid) NEED(body_jntnum)     \
   NEED(body_pos) NEED(body_quat) NEED(body_ipos) NEED(body_mass) NEED(jnt_pos) NEED(jnt_axis)      \
+  NEED(body_jntadr) NEED(jnt_type)                                                                 \
   NEED(geom_type) NEED(geom_bodyid) NEED(geom_dataid) NEED(geom_matid) NEED(geom_group)            \
   NEED(geom_size) NEED(geom_pos) NEED(geom_quat) NEED(geom_rgba) NEED(geom_contype)                \
   NEED(geom_conaffinity) MAYBE(geom_castshadow) NEED(geom_sameframe) NEED(site_sameframe)          \

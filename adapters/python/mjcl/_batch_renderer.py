@@ -15,6 +15,7 @@ from mjcl._devices import Device, read_device
 from mjcl._fields import OwnFields
 from mjcl._frame_layout import FrameLayout, Pictures
 from mjcl._frames import OUTPUTS, Frames
+from mjcl._gradients import Gradients
 from mjcl._handle import ModelHandle
 from mjcl._library import CData, call, ffi, lib
 from mjcl._materials import Materials
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer(OwnFields, DistanceFields, Shading, Materials):
+class BatchRenderer(OwnFields, DistanceFields, Shading, Materials, Gradients):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,

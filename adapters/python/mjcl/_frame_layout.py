@@ -13,6 +13,7 @@ from mjcl._calibration import CALIBRATION_DTYPE
 from mjcl._frames import OUTPUTS, Frames
 from mjcl._library import CData, ffi
 from mjcl._memory import DeviceArray, host_array
+from mjcl._tape import DIFFERENTIABLE, Tape
 
 Pictures: TypeAlias = NDArray[Any] | tuple[NDArray[Any], ...]
 
@@ -30,6 +31,7 @@ class FrameLayout:
         self.sizes = tuple(sizes)
         self.outputs = (*outputs, "extra") if extra_channels else tuple(outputs)
         self.kinds = OUTPUTS | {"extra": (np.dtype(np.float32), (extra_channels,))}
+        self._is_differentiable = any(name in DIFFERENTIABLE for name in outputs)
         self._is_uniform = len(set(sizes)) == 1
         self._first_pixels = [0, *itertools.accumulate(h * w for h, w in sizes)]
         self.pixel_count = self._first_pixels.pop()
@@ -104,6 +106,9 @@ class FrameLayout:
             frames.diverged = np.empty(count, _BOOL)
         frames._calibration = np.zeros((count, len(self.sizes)), CALIBRATION_DTYPE)
         target = ffi.new("mjcl_frames*")
+        if self._is_differentiable:
+            frames._tape = Tape(self)
+            target.tape = frames._tape.pointer
         target.calibration = ffi.from_buffer("mjcl_calibration[]", frames._calibration)
         for name in (*self.outputs, "diverged"):
             array = getattr(frames, name)

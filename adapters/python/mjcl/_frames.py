@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mjcl._tape import Tape
+
 # Each output's element type, and the shape of one of its pixels.
 OUTPUTS: dict[str, tuple[np.dtype[Any], tuple[int, ...]]] = {
     "rgb": (np.dtype(np.uint8), (3,)),
@@ -47,3 +49,4 @@ class Frames:
     diverged: NDArray[np.bool_] | Any = None
     # (N, ncam) mjcl_calibration structs
     _calibration: NDArray[np.void] | None = field(default=None, repr=False)
+    _tape: Tape | None = field(default=None, repr=False)

@@ -14,6 +14,7 @@ from mjcl._handle import Handle
 from mjcl._library import CData, call, ffi, lib
 from mjcl._options import device_desc
 from mjcl._scene import WORLD_BODIES, Scene
+from mjcl._scene_gradients import SCENE_FIELDS, scene_gradients
 from mjcl._scene_tables import SceneTables
 from mjcl._states import _selection as selection
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
@@ -127,6 +128,12 @@ class SceneRenderer(BatchRenderer):
 
     def _draw(self, pointer: CData, states: CData, target: CData, frames: Frames) -> None:
         call(lib.mjcl_render, pointer, states, target)
+
+    def _gradient_fields(self) -> list[str]:
+        return SCENE_FIELDS
+
+    def _field_gradients(self, *arguments: Any) -> dict[str, NDArray[np.float32]]:
+        return scene_gradients(self._handle.core(), self._tables, *arguments)
 
     @property
     def _model(self) -> NoReturn:

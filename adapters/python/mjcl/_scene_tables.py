@@ -62,6 +62,10 @@ class SceneTables:
         self.unscaled = {name: _table(name, items) for name, items in rows.items()}
         self._scale = np.array([item.scale for item in objects], np.float32).reshape(-1, 3)
         self.values: dict[str, NDArray[np.float32]] = {}
+        self.asset_sizes = {
+            "mesh_vert": [mesh["vertices"].size for mesh in scene._meshes.values()],
+            "tex_data": [texture["texels"].size for texture in scene._textures.values()],
+        }
         self.row_count: int | None = None
         self._own: dict[str, NDArray[np.uint32]] = {}
         self._shared = {name: self._fill(name, {}, 1) for name in _STRUCTS}

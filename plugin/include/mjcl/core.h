@@ -210,6 +210,7 @@ typedef struct mjcl_frames {
   // Only submit the render: it has read all that it needs when the call returns, and the frames are
   // complete after mjcl_wait.
   bool no_wait;
+  struct mjcl_tape* tape;  // remembers the batch for mjcl_backward (<mjcl/gradient.h>)
 } mjcl_frames;
 
 typedef struct mjcl_renderer mjcl_renderer;

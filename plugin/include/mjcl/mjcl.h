@@ -3,6 +3,7 @@
 #define MJCL_MJCL_H_
 
 #include <mjcl/core.h>
+#include <mjcl/gradient.h>
 #include <mjcl/lighting.h>
 #include <mjcl/memory.h>
 #include <mjcl/publish.h>

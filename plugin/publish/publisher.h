@@ -28,6 +28,7 @@ typedef struct mjcl_publisher {
   // The render that is under way. Its records wait here, without their pictures, until it ends.
   MJCL_LIST(char) staged;
   mjcl_frames frames;
+  uint32_t features;   // of its program
   size_t frame_count;  // 0: there is none
   size_t row_count;
   int64_t began_at_ns, ended_at_ns;
@@ -45,7 +46,7 @@ typedef struct mjcl_publisher {
 // schedule.c. These two stand round a render whose batch has been checked, and the second may be on
 // the render's own thread. A failure in them is the viewer's to show, and none of the run's.
 void mjcl_publisher_begin(mjcl_renderer* renderer, const mjcl_batch* batch,
-                          const mjcl_frames* frames);
+                          const mjcl_frames* frames, uint32_t features);
 void mjcl_publisher_end(mjcl_renderer* renderer, bool is_rendered);
 
 // Fails unless the renderer publishes, and in a forked child.

@@ -77,19 +77,18 @@ static void add_words(mjcl_record* record, const char* words) {
 }
 
 // A viewer that drew without these, and did not say so, would mislead.
-static void name_missing(const mjcl_renderer* renderer, const mjcl_batch* batch,
-                         mjcl_record* record) {
-  static const char* const part_names[MJCL_PART_COUNT] = {
-      [MJCL_PART_SHADER] = "shader",
-      [MJCL_PART_HARMONICS] = "environment light",
-      [MJCL_PART_SDF] = "distance fields"};
-  for (int i = 0; i < MJCL_PART_COUNT; i++) {
-    if (renderer->parts[i].hooks) {
-      add_words(record, part_names[i] ? part_names[i] : "optional features");
+static void name_missing(uint32_t features, mjcl_record* record) {
+  static const struct {
+    uint32_t feature;
+    const char* words;
+  } names[] = {{MJCL_FEATURE_SHADER, "shader"},
+               {MJCL_FEATURE_HARMONICS, "environment light"},
+               {MJCL_FEATURE_SDF, "distance fields"},
+               {MJCL_FEATURE_BACKDROPS, "backgrounds"}};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    if (features & names[i].feature) {
+      add_words(record, names[i].words);
     }
-  }
-  if (batch->backdrops) {
-    add_words(record, "backdrops");
   }
 }
 
@@ -158,7 +157,7 @@ mjcl_status mjcl_publisher_stage(mjcl_renderer* renderer, const mjcl_batch* batc
     const picture_source picture = picture_of(&publisher->frames, i);
     record.counts[i] = picture.host || picture.buffer ? (uint32_t)renderer->pixel_count : 0;
   }
-  name_missing(renderer, batch, &record);
+  name_missing(publisher->features, &record);
   size_t offsets[MJCL_SECTION_COUNT + 1];
   mjcl_record_offsets(&record, offsets);
   MJCL_TRY(prepare(renderer, offsets[MJCL_SECTION_COUNT], mjcl_batch_row_count(batch), error));

@@ -101,7 +101,7 @@ static void report(mjcl_publisher* publisher, mjcl_status status, const mjcl_err
 }
 
 void mjcl_publisher_begin(mjcl_renderer* renderer, const mjcl_batch* batch,
-                          const mjcl_frames* frames) {
+                          const mjcl_frames* frames, uint32_t features) {
   mjcl_publisher* publisher = renderer->publisher;
   const int64_t now_ns = mjcl_now_ns();
   const double passed_s = 1e-9 * (double)(now_ns - publisher->began_at_ns);
@@ -111,6 +111,7 @@ void mjcl_publisher_begin(mjcl_renderer* renderer, const mjcl_batch* batch,
   publisher->rest_credit_s = fmin(publisher->rest_credit_s + REST_SHARE * passed_s, MOST_CREDIT_S);
   publisher->render_count++;
   publisher->frames = *frames;
+  publisher->features = features;
   publisher->frame_count = batch->env_count * renderer->cameras.count;
   publisher->row_count = mjcl_batch_row_count(batch);
   publisher->filled_count = publisher->shown_count = publisher->rest_count = 0;

@@ -117,7 +117,7 @@ mjcl_status mjcl_render(mjcl_renderer* renderer, const mjcl_batch* batch, const 
   MJCL_TRY(frames->tape ? mjcl_tape_record(frames->tape, renderer, batch, error) : MJCL_OK);
   if (renderer->publisher &&
       (pass.plan.recipe.features & (MJCL_FEATURE_COLOR | MJCL_FEATURE_GEOMETRY))) {
-    mjcl_publisher_begin(renderer, batch, frames);
+    mjcl_publisher_begin(renderer, batch, frames, pass.plan.recipe.features);
   }
   const mjcl_status status =
       (frames->no_wait ? mjcl_pass_submit : mjcl_pass_run)(renderer, &pass, batch, error);

@@ -216,7 +216,7 @@ def test_what_only_the_run_can_draw_is_in_the_mosaic_and_named_elsewhere(run, wi
     run.renderer.set_background(np.full((28, 40, 3), 200, np.uint8))
     window.wait_for_tile(run.render()[3], 2)
     window.press("Return")
-    window.wait_for_words("Drawn without the run's backdrops")
+    window.wait_for_words("Drawn without the run's backgrounds")
 
 
 def test_a_killed_viewer_leaves_the_run_alone_and_another_attaches(run, window, start):

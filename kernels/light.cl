@@ -151,7 +151,11 @@ INLINE lane3 light_surface(const world* w, const sight* look, const surface* s, 
     const bool has_shadow = takes_shadows && light->casts_shadow;
     const lanem lit = has_shadow ? active & !in_shadow(w, look, id, s, above, -1, active) : active;
     if (lane_any(lit)) {
+      const lane3 before = sums.total;
       add_light(light, aim_of(w, look, id), s, has_shadow, lit, &sums);
+      if (SDF_USES(VOLUMES) && has_shadow) {
+        sums.total = mix3(before, sums.total, through_volumes(w, id, *above, lit));
+      }
     }
   }
   lane3 total = sums.total;

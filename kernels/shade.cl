@@ -8,6 +8,16 @@
 #include "lighting/harmonics.cl"
 #include "lighting/environment.cl"
 #include "lighting/gloss.cl"
+#if HAS_TRANSFER || HAS_BAKE
+#include "lighting/transfer.cl"
+#endif
+#if HAS_TRANSFER
+#include "lighting/vertices.cl"
+#include "lighting/baked.cl"
+#endif
+#if HAS_BAKE
+#include "lighting/bake.cl"
+#endif
 #include "lighting/paint.cl"
 // clang-format on
 #endif

@@ -167,6 +167,15 @@ STAGE void reflect_shared(const response* restrict answer, shared_terms light,
   *out = sum;
 }
 
+// All that is reflected of a light that differs by lane, whose `matte` is its irradiance over pi.
+INLINE lane3 reflect_own(const response* answer, const response* light) {
+  lanef sums[3] = {0.0f, 0.0f, 0.0f};
+  for (int color = 0; color < 3 && answer->color_count > 0; color++) {
+    UNROLLED(k, TERMS) { sums[color] += response_terms(answer, color)[k] * light->terms[color][k]; }
+  }
+  return add3(make3(sums[0], sums[1], sums[2]), mul3(answer->matte, light->matte));
+}
+
 // Of a light in direction `dir` that gives an irradiance of 1.
 STAGE void reflect_beam(const response* restrict answer, const lane3* dir, lane3* restrict out) {
   lanef basis[TERMS], sums[3];
@@ -182,7 +191,7 @@ STAGE void reflect_beam(const response* restrict answer, const lane3* dir, lane3
 // The coordinates that a material's maps follow: a mesh's own, metres on an endless plane, and
 // otherwise those of a texture.
 INLINE chart finish_chart(const world* w, global const mjcl_instance* instance, const lane3* own,
-                       lanei part) {
+                          lanei part) {
   chart c;
   facet unused;
   if (is_mesh(instance)) {

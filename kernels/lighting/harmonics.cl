@@ -9,8 +9,8 @@
 #ifndef MJCL_BANDS  // for linters
 #define MJCL_BANDS 2
 #define HAS_GLOSS 1
-#define HAS_TRANSFER 0
-#define HAS_BAKE 0
+#define HAS_TRANSFER 1
+#define HAS_BAKE 1
 #define MJCL_BASIS_STEPS 1
 #define MJCL_SWAP_TERMS TERM(0, 0, 1)
 #endif

@@ -24,6 +24,9 @@ STAGE void add_scene_lights(const world* w, const sight* look, const surface* s,
       reflect_beam(answer, a.to_light, &gloss);
       reflected = step3(reflected, gloss, M_PI_F);
     }
+    if (SDF_USES(VOLUMES) && takes_shadows && light->casts_shadow) {
+      reflected = scale3(reflected, through_volumes(w, id, above, lit));
+    }
     const lane3 sum = add3(pick3(lit, mul3(reflected, read3(light->diffuse)), grey3(0.0f)),
                            mul3(p->albedo, read3(light->ambient)));
     *radiance = pick3(a.reaches[0], step3(*radiance, sum, a.strength[0]), *radiance);

@@ -54,12 +54,12 @@ typedef struct mjcl_site {
   float unused;
 } mjcl_site;
 
-// A bake. It has one colour, or three after interreflection. Entry [j][i] of a matrix is what
-// coefficient j of the light adds to coefficient i of the light that arrives.
+// A bake. It has one colour, or three after interreflection. Entry [i][j] of a vertex's matrix,
+// and [j][i] of a node's, is what term j of the distant light adds to term i of that which arrives.
 typedef struct mjcl_transfer_place {
   uint32_t geom;
   uint32_t color_count;
-  float size[3];  // of the instance that was baked
+  float size_x;  // of the instance that was baked
 
   uint32_t vertex_count;
   uint32_t first_vertex;  // among those of all bakes; a multiple of 16
@@ -77,7 +77,22 @@ typedef struct mjcl_transfer_place {
   float grid_half_size[3];
 } mjcl_transfer_place;
 
-enum { MJCL_PLACE_FIXED_LIGHT = 1, MJCL_PLACE_FIXED_VIEW = 2 };
+enum {
+  MJCL_CACHES_LIGHT = 1,        // as a mode
+  MJCL_CACHE_KEY_BYTES = 1344,  // a multiple of 64
+  MJCL_BAKE_RUN = 64,           // directions that one work item tests
+};
+
+// Some of the sites of a bake.
+typedef struct mjcl_bake_job {
+  uint32_t geom;
+  uint32_t first_site;
+  uint32_t site_count;
+  uint32_t direction_count;
+  uint32_t vertex_count;  // of the whole bake
+  uint32_t is_glossy;
+  uint32_t is_first_bounce;
+} mjcl_bake_job;
 
 typedef struct mjcl_lighting_table {
   uint32_t shows_background;
@@ -99,21 +114,21 @@ typedef struct mjcl_lighting_table {
   uint32_t transfers_at;
   uint32_t lights_at;    // in bytes of an environment's scratch block: an mjcl_placed_light
   uint32_t keys_at;      // likewise: an mjcl_transfer_key for each bake
-  uint32_t radiance_at;  // likewise: (cameras x vertices x 2) float4
+  uint32_t radiance_at;  // likewise: (cameras x 2 x vertices) float4
 } mjcl_lighting_table;
 
 // An environment's light, along the world's axes.
 typedef struct mjcl_placed_light {
-  float axes[3][3];                      // of the map
-  float matte[3][MJCL_MOST_TERMS];       // of what a white Lambertian surface gives off
-  float light[3][MJCL_MOST_TERMS];       //
-  float background[3][MJCL_MOST_TERMS];  //
+  float axes[3][3];  // of the map
+  float light[3][MJCL_MOST_TERMS];
+  float matte[3][MJCL_MOST_TERMS];  // of what a white Lambertian surface gives off
+  float background[3][MJCL_MOST_TERMS];
 } mjcl_placed_light;
 
 // All that the light off a bake's vertices depends on, in the geom's frame.
 typedef struct mjcl_transfer_key {
   float light[3][MJCL_MOST_TERMS];
-  float view[16];  // the eye and the material
+  float view[12];  // the eye and the material
 } mjcl_transfer_key;
 
 #endif  // MJCL_KERNELS_LIGHTING_TABLES_H_

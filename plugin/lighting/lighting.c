@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "device/startup.h"
+#include "lighting/transfer.h"
 #include "render/submission.h"
 #include "status.h"
 
@@ -86,6 +87,7 @@ static mjcl_status plan_lighting(void* state, mjcl_renderer* renderer, const mjc
   MJCL_TRY(lighting->is_baking ? MJCL_OK : plan_light(lighting, renderer, batch, error));
   MJCL_TRY(mjcl_plan_add_scratch(plan, sizeof(mjcl_placed_light), &table->lights_at, error));
   MJCL_TRY(mjcl_finishes_plan(lighting, renderer, plan, error));
+  MJCL_TRY(mjcl_transfers_plan(lighting, renderer, batch, plan, error));
   plan->copies_nothing |= table->own_light.stride || table->own_quat.stride || sampled.stride ||
                           table->has_neighbourhoods;
   MJCL_TRY(plan_program(lighting, plan, error));
@@ -100,12 +102,13 @@ static mjcl_status place_light(const void* state, const mjcl_chunk* chunk, mjcl_
   }
   const mjcl_grid grid = {{chunk->env_count, 1, 1}, {mjcl_is_wide(chunk->renderer) ? 1 : 32, 1, 1}};
   MJCL_TRY(mjcl_chunk_launch(chunk, "place_environment", NULL, 0, grid, error));
-  return MJCL_OK;
+  return mjcl_transfers_light(lighting, chunk, error);
 }
 
 static void destroy(void* state) {
   mjcl_lighting* lighting = state;
   mjcl_finishes_free(lighting);
+  mjcl_transfers_free(lighting->transfers);
   mjcl_rows_free(&lighting->light_rows);
   mjcl_rows_free(&lighting->quat_rows);
   mjcl_rows_free(&lighting->sampled_rows);

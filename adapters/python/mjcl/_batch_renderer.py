@@ -18,7 +18,6 @@ from mjcl._frames import OUTPUTS, Frames
 from mjcl._gradients import Gradients
 from mjcl._handle import ModelHandle
 from mjcl._library import CData, call, ffi, lib
-from mjcl._materials import Materials
 from mjcl._memory import OpenCLHandles, read_handles
 from mjcl._model_view import ModelView, object_id, unwrap_model
 from mjcl._options import Options, device_fields, sample_count
@@ -29,13 +28,14 @@ from mjcl._sdf import DistanceFields
 from mjcl._shader import Shader
 from mjcl._shading import Shading, extra_channels, resolve_shader
 from mjcl._states import States, check_sizes, list_of_datas
+from mjcl._transfer import Transfers
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
 if TYPE_CHECKING:
     from mjcl._callback import Attachment
 
 
-class BatchRenderer(OwnFields, DistanceFields, Shading, Materials, Gradients):
+class BatchRenderer(OwnFields, DistanceFields, Shading, Transfers, Gradients):
     """Renders what the cameras of many environments of one model see, in one call.
 
     An edit to the model's geom, site, material, light or camera arrays shows in the next render,

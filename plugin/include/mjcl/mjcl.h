@@ -9,6 +9,7 @@
 #include <mjcl/publish.h>
 #include <mjcl/sdf.h>
 #include <mjcl/shader.h>
+#include <mjcl/transfer.h>
 #include <mjcl/watch.h>
 
 #endif  // MJCL_MJCL_H_

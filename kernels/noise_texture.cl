@@ -4,10 +4,13 @@
 #define FADE_START 0.2f
 #define FADE_END 0.4f
 
+INLINE global const mjcl_noise_row* noise_of(const world* w, uint id) {
+  return own_row(w, SDF_INPUT(w, mjcl_noise_place, noises)[marks_of(w, id)->noise].rows);
+}
+
 // The colour at f->point.
 STAGE lane3 noise_color(const world* w, uint id, const footprint* f) {
-  global const mjcl_noise_row* noise =
-      own_row(w, SDF_INPUT(w, mjcl_noise_place, noises)[marks_of(w, id)->noise].rows);
+  global const mjcl_noise_row* noise = noise_of(w, id);
   const lanef square = lane_max(dot3(f->right, f->right), dot3(f->down, f->down)) + 1e-30f;
   lanef pixel = noise->frequency * square * rough_inverse_root(square);
   lane3 p = scale3(f->point, noise->frequency);

@@ -10,6 +10,7 @@
 #include "gradient/flow.cl"
 #include "gradient/push.cl"
 #include "gradient/texture.cl"
+#include "gradient/noise.cl"
 #include "gradient/surface.cl"
 #include "gradient/light.cl"
 #include "gradient/seam.cl"

@@ -133,7 +133,7 @@ STAGE pull surface_backward(const world* w, const sight* look, const surface* s,
   FOR_DISTINCT(id, mask, active ? found->instance : (lanei)-1) {
     const bool has_triangles = is_mesh(instance_of(w, id));
     const bool has_lookup =
-        geom_of(w, id)->material.mapping != MJCL_MAPPING_NONE &&
+        is_textured(w, id) &&
         lane_any(mask & ((d->u != 0.0f) | (d->v != 0.0f) | (d->step_square != 0.0f)));
     const bool needs_triangle = has_triangles && (has_lookup || wants_corners(w, id, sums) ||
                                                   lane_any(mask & is_nonzero3(d->normal)));
@@ -142,7 +142,9 @@ STAGE pull surface_backward(const world* w, const sight* look, const surface* s,
     if (needs_triangle) {
       find_triangle(w, id, &point, part, &shape);
     }
-    if (has_lookup) {
+    if (has_lookup && has_noise(w, id)) {
+      noise_backward(w, look, id, s, found->t, mask, d, sums);
+    } else if (has_lookup) {
       lookup_backward(w, look, id, s, found, &shape.stored, mask, d, sums);
     }
     if (needs_triangle) {

@@ -31,6 +31,12 @@ INLINE lanef weighed_texel(lanei word, const paint* d) {
 // Adds to the u, v and step_square of *d, as apply_texture reads them in the `active` lanes.
 STAGE void texture_backward(const world* w, const tally* sums, uint id, const lookup* where,
                             lanem active, const paint* d_texel, surface_gradient* restrict d) {
+  if (SDF_USES(NOISE) && id == NOISE_TEXTURE) {
+    d->u += only(active, d_texel->rgb.x);
+    d->v += only(active, d_texel->rgb.y);
+    d->step_square += only(active, d_texel->rgb.z);
+    return;
+  }
   global const mjcl_texture_place* texture = texture_of(w, id);
   const lookup at = {lane_saturate(where->u), lane_saturate(where->v),
                      active ? where->face : (lanei)0};

@@ -6,7 +6,7 @@ import numpy as np
 import mjcl
 
 SIZE = {"width": 64, "height": 48}
-OUTPUTS = ("color", "depth", "coverage", "segmentation")
+OUTPUTS = ("color", "depth", "coverage", "segmentation", "normal")
 
 
 def icosphere(levels):
@@ -128,8 +128,7 @@ class Probe:
         is_smooth = ndimage.maximum_filter(ids.max(0, keepdims=True), near) == (
             ndimage.minimum_filter(ids.min(0, keepdims=True), near)
         )
-        # A crease or a fold bends the depth, and a kink within the step bends the output.
-        depth = self.frames.depth
-        bend = sum(np.abs(ndimage.convolve1d(1 / depth, [1, -2, 1], axis)) for axis in (2, 3))
-        is_smooth &= ndimage.maximum_filter(bend * depth, near) < 0.03
+        normal = self.frames.normal
+        bend = sum(np.abs(ndimage.convolve1d(normal, [1, -2, 1], axis)) for axis in (2, 3))
+        is_smooth &= ndimage.maximum_filter(bend.max(-1), near) < 0.1
         return is_smooth[..., None] if output == "color" else is_smooth

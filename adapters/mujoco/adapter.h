@@ -151,11 +151,22 @@ mjcl_status mjcl_import_look(mjcl_mujoco* adapter, mjcl_look* look, mjcl_error* 
 // Reads the whole model again and sets the scene on the core.
 mjcl_status mjcl_import_scene(mjcl_mujoco* adapter, mjcl_error* error);
 
+// kinematics.c
+size_t mjcl_mocap_count(const mjcl_model* m);
+bool mjcl_uses_skeleton(const mjcl_mujoco* adapter);
+bool mjcl_needs_kinematics(const mjcl_mujoco* adapter, const mjcl_mujoco_states* states,
+                           size_t index);
+// An mjData with the poses of one state: its own, or `scratch` if it needs kinematics.
+const void* mjcl_posed_data(const mjcl_mujoco* adapter, const mjcl_mujoco_states* states,
+                            size_t index, size_t mocaps, void* scratch);
+// Makes the first `count` of the adapter's posers ready.
+mjcl_status mjcl_prepare_posers(mjcl_mujoco* adapter, size_t count, mjcl_error* error);
+void mjcl_drop_posers(mjcl_mujoco* adapter);
+
 // posing.c. The poses and figures of `count` environments, from `first` on among those that
 // are selected. The batch points into the adapter.
 mjcl_status mjcl_pose_states(mjcl_mujoco* adapter, const mjcl_mujoco_states* states, size_t first,
                              size_t count, mjcl_batch* batch_out, mjcl_error* error);
-void mjcl_drop_posers(mjcl_mujoco* adapter);
 
 // states.c. `batch` is the environments from `first` on, among those that are selected, with all
 // that they have of their own.

@@ -28,82 +28,6 @@ static size_t state_index(const mjcl_mujoco_states* states, size_t rendered) {
   return states->selected ? (size_t)states->selected[rendered] : rendered;
 }
 
-static size_t mocap_count(const mjcl_model* m) {
-  size_t count = 0;
-  for (int64_t body = 0; (size_t)body < m->body_mocapid.count; body++) {
-    count += mjcl_int(&m->body_mocapid, body) >= 0;
-  }
-  return count;
-}
-
-// Until its first mj_kinematics, all the quaternions of an mjData are zero. Until its first
-// mj_tendon, it has no wrap points.
-static bool has_poses(const mjcl_mujoco* adapter, const void* data) {
-  const mjcl_model* m = &adapter->model;
-  const int64_t tendon = adapter->figures.wrapping_tendon;
-  if (tendon >= 0 && ((const int*)MJCL_DATA(m, data, ten_wrapnum))[tendon] == 0) {
-    return false;
-  }
-  const double* last = (const double*)MJCL_DATA(m, data, xquat) + 4 * (m->body_parentid.count - 1);
-  return last[0] != 0 || last[1] != 0 || last[2] != 0 || last[3] != 0;
-}
-
-static bool uses_skeleton(const mjcl_mujoco* adapter) {
-  return adapter->fields.effects & (MJCL_ON_POSES | MJCL_ON_WRAPS);
-}
-
-// An mjData knows nothing of fields that move bodies, or that a tendon wraps around.
-static bool needs_kinematics(const mjcl_mujoco* adapter, const mjcl_mujoco_states* states,
-                             size_t index) {
-  if (!states->datas) {
-    return states->qpos;
-  }
-  const uint32_t moving =
-      MJCL_ON_POSES | (adapter->figures.wrapping_tendon >= 0 ? MJCL_ON_WRAPS : 0);
-  return !has_poses(adapter, states->datas[index]) ||
-         ((adapter->fields.effects & moving) &&
-          (mjcl_layer_effects(&adapter->fields, MJCL_LAYER_FIELDS, index) & moving));
-}
-
-// The mocap arrays may be NULL.
-static void run_kinematics(const mjcl_model* m, void* data, const double* qpos,
-                           const double* mocap_pos, const double* mocap_quat) {
-  if (m->qpos0.count > 0) {
-    memcpy(MJCL_DATA(m, data, qpos), qpos, m->qpos0.count * sizeof *qpos);
-  }
-  for (int64_t body = 0; (size_t)body < m->body_mocapid.count; body++) {
-    const int64_t id = mjcl_int(&m->body_mocapid, body);
-    for (int64_t i = 0; id >= 0 && i < 3; i++) {
-      ((double*)MJCL_DATA(m, data, mocap_pos))[3 * id + i] =
-          mocap_pos ? mocap_pos[3 * id + i] : mjcl_real(&m->body_pos, 3 * body + i);
-    }
-    for (int64_t i = 0; id >= 0 && i < 4; i++) {
-      ((double*)MJCL_DATA(m, data, mocap_quat))[4 * id + i] =
-          mocap_quat ? mocap_quat[4 * id + i] : mjcl_real(&m->body_quat, 4 * body + i);
-    }
-  }
-  m->engine.mj_kinematics(m->engine.model, data);
-}
-
-// An mjData with the poses of one state.
-static const void* posed_data(const part* p, size_t index, size_t mocaps) {
-  const mjcl_model* m = &p->adapter->model;
-  const mjcl_mujoco_states* states = p->states;
-  if (!states->datas) {
-    run_kinematics(m, p->poser.data, states->qpos + index * m->qpos0.count,
-                   states->mocap_pos ? states->mocap_pos + index * 3 * mocaps : NULL,
-                   states->mocap_quat ? states->mocap_quat + index * 4 * mocaps : NULL);
-    return p->poser.data;
-  }
-  const void* data = states->datas[index];
-  if (!needs_kinematics(p->adapter, states, index)) {
-    return data;
-  }
-  run_kinematics(m, p->poser.data, MJCL_DATA(m, data, qpos), MJCL_DATA(m, data, mocap_pos),
-                 MJCL_DATA(m, data, mocap_quat));
-  return p->poser.data;
-}
-
 static void narrow(const double* from, size_t count, float* to) {
   for (size_t i = 0; i < count; i++) {
     to[i] = (float)from[i];
@@ -150,7 +74,7 @@ static void gather_row(const part* p, size_t row, size_t mocaps) {
     memcpy(pos, p->states->xpos + index * pos_floats, pos_floats * sizeof *pos);
     memcpy(quat, p->states->xquat + index * quat_floats, quat_floats * sizeof *quat);
   } else {
-    data = posed_data(p, index, mocaps);
+    data = mjcl_posed_data(p->adapter, p->states, index, mocaps, p->poser.data);
     narrow(MJCL_DATA(m, data, xpos), pos_floats, pos);
     narrow(MJCL_DATA(m, data, xquat), quat_floats, quat);
   }
@@ -168,7 +92,7 @@ static void gather_with_fields(const part* p, size_t mocaps) {
     const size_t env = state_index(p->states, p->first + row);
     mjcl_overlay_fields(p->adapter, env, &view.model);
     view.figures = mjcl_env_figures(p->adapter, env);
-    if (p->poser.data && uses_skeleton(p->adapter)) {
+    if (p->poser.data && mjcl_uses_skeleton(p->adapter)) {
       mjcl_skeleton_dress(&p->poser.skeleton, &view.model);
     }
     gather_row(&viewed, row, mocaps);
@@ -177,8 +101,9 @@ static void gather_with_fields(const part* p, size_t mocaps) {
 
 static void* gather(void* context) {
   const part* p = context;
-  const size_t mocaps = mocap_count(&p->adapter->model);
-  if ((p->adapter->fields.effects && p->geoms) || (p->poser.data && uses_skeleton(p->adapter))) {
+  const size_t mocaps = mjcl_mocap_count(&p->adapter->model);
+  if ((p->adapter->fields.effects && p->geoms) ||
+      (p->poser.data && mjcl_uses_skeleton(p->adapter))) {
     gather_with_fields(p, mocaps);
     return NULL;
   }
@@ -191,7 +116,7 @@ static void* gather(void* context) {
 static size_t unposed_count(const part* p) {
   size_t unposed = 0;
   for (size_t row = 0; row < p->count; row++) {
-    unposed += needs_kinematics(p->adapter, p->states, state_index(p->states, p->first + row));
+    unposed += mjcl_needs_kinematics(p->adapter, p->states, state_index(p->states, p->first + row));
   }
   return unposed;
 }
@@ -208,40 +133,10 @@ static size_t thread_count(const part* p, size_t unposed) {
   return threads < MAX_THREADS ? threads : MAX_THREADS;
 }
 
-void mjcl_drop_posers(mjcl_mujoco* adapter) {
-  for (size_t i = 0; i < adapter->posers.count; i++) {
-    adapter->model.engine.mj_deleteData(adapter->posers.items[i].data);
-    mjcl_skeleton_free(&adapter->posers.items[i].skeleton);
-  }
-  adapter->posers.count = 0;
-}
-
-static mjcl_status prepare_posers(mjcl_mujoco* adapter, size_t count, mjcl_error* error) {
-  const mjcl_model* m = &adapter->model;
-  // Their static bodies may be where an environment's fields put them.
-  if (!uses_skeleton(adapter) && adapter->posers.count > 0 &&
-      adapter->posers.items[0].skeleton.words.count > 0) {
-    mjcl_drop_posers(adapter);
-  }
-  while (adapter->posers.count < count) {
-    void* data = m->engine.mj_makeData(m->engine.model);
-    mjcl_poser* added = data ? MJCL_LIST_ADD(&adapter->posers) : NULL;
-    if (!added) {
-      m->engine.mj_deleteData(data);
-      return MJCL_NO_MEMORY("an mjData");
-    }
-    added->data = data;
-  }
-  for (size_t i = 0; uses_skeleton(adapter) && i < count; i++) {
-    MJCL_TRY(mjcl_skeleton_copy(&adapter->posers.items[i].skeleton, m, error));
-  }
-  return MJCL_OK;
-}
-
 static mjcl_status gather_on_threads(mjcl_mujoco* adapter, const part* whole, mjcl_error* error) {
   const mjcl_model* m = &adapter->model;
   const size_t unposed = unposed_count(whole), count = thread_count(whole, unposed);
-  MJCL_TRY(prepare_posers(adapter, unposed > 0 ? count : 0, error));
+  MJCL_TRY(mjcl_prepare_posers(adapter, unposed > 0 ? count : 0, error));
 
   part shares[MAX_THREADS];
   pthread_t threads[MAX_THREADS];

@@ -234,7 +234,7 @@ def test_tracking_cameras_and_lights_of_real_tasks_move(package, path):
             mounted.pos += shift
         models.append(spec.compile())
     qpos = random_qpos(models[0], 3)
-    options = SIZE | {"samples": 1}
+    options = SIZE | {"samples": 1, "reflections": False}
     with make_renderer(models[0], **options) as renderer:
         renderer.set_fields(
             cam_pos=[model.cam_pos for model in models],

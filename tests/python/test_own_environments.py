@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mjcl
 from field_scenes import QPOS, SIZE, compile_with, frames_of
 from mjcl._library import lib
-from support import GEOM, assert_same_frames, make_renderer, posed, random_qpos
+from support import GEOM, assert_same_frames, make_renderer, posed, random_qpos, run_python
 
 COUNT = 9
 
@@ -48,16 +48,15 @@ def sent_rows(renderer):
     return lib.mjcl_renderer_sent_rows(renderer._handle.core())
 
 
-def test_each_environment_equals_a_single_render_of_its_model(model, lanes):
+def test_each_environment_equals_a_single_render_of_its_model(model):
     fields, qpos = random_fields(model, COUNT), random_qpos(model, COUNT)
-    # The chunks then hold two or three environments each.
-    with make_renderer(model, lanes, **SIZE, chunk_bytes=1 << 20) as renderer:
+    with make_renderer(model, **SIZE, chunk_bytes=1) as renderer:
         renderer.set_fields(**fields)
         frames = renderer.render(qpos=qpos)
         assert_same_frames(renderer.render(qpos=qpos, envs=[7, 2]), frames, expected_rows=[7, 2])
         assert_same_frames(renderer.wait(renderer.submit(qpos=qpos)), frames)
     for env in range(COUNT):
-        with make_renderer(edited(model, fields, env), lanes, **SIZE) as single:
+        with make_renderer(edited(model, fields, env), **SIZE) as single:
             assert_same_frames(frames, single.render(qpos=qpos[env : env + 1]), [env])
 
 
@@ -87,6 +86,26 @@ def test_change_to_two_environments_sends_two_rows(model, renderer):
     renderer.set_fields(**fields)
     assert_same_frames(renderer.render(qpos=qpos), after)
     assert sent_rows(renderer) == sent + 2
+
+
+def test_fields_build_no_program(tmp_path):
+    source = """
+import os, pathlib, support
+model = support.make_robot()
+with support.make_renderer(model, outputs="rgb") as renderer:
+    for _ in range(2):
+        renderer.render(qpos=support.random_qpos(model, 4))
+        print(len(list(pathlib.Path(os.environ["POCL_CACHE_DIR"]).rglob("program.bc"))))
+        renderer.set_fields(
+            envs=[2],
+            geom_visible=[[0, 1, 1, 0]],
+            light_active=[[0]],
+            cam_pos=[model.cam_pos + 1],
+            body_pos=[model.body_pos + 1],
+        )
+"""
+    before, after = map(int, run_python(source, POCL_CACHE_DIR=str(tmp_path)).split())
+    assert before == after > 0
 
 
 def test_environments_that_were_never_set_follow_the_model(model, renderer):

@@ -21,7 +21,8 @@ class PixelObservation(Wrapper):  # type: ignore[misc]
     (..., height, width, 3). An observation that was one array is under "state".
 
     Args:
-        env: A Brax environment, batched or not.
+        env: A Brax environment, batched or not. If a DomainRandomizationVmapWrapper is in it, each
+            environment shows its own system.
         width, height: The size of each picture, in pixels.
         camera: One or several, as `BatchRenderer` takes `cameras`. Default: all of the model's.
         options: Other options of `BatchRenderer`, except `outputs`.
@@ -43,6 +44,9 @@ class PixelObservation(Wrapper):  # type: ignore[misc]
         self.renderer = BatchRenderer(
             env.sys.mj_model, width=width, height=height, cameras=camera, outputs="rgb", **options
         )
+        # DomainRandomizationVmapWrapper has no public name for its batched system.
+        if (systems := getattr(env, "_sys_v", None)) is not None:
+            self.renderer.set_models(systems)
         self._picture_shapes = {
             f"pixels/view_{index}": (info.height, info.width, 3)
             for index, info in enumerate(self.renderer.cameras)

@@ -7,11 +7,13 @@ if(NOT spng_FOUND)
                       "Install it, or pass -DMJCL_PROGRAM=OFF.")
 endif()
 
+find_library(csv_library csv REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(mjcl_cli ${sources})
 target_compile_definitions(mjcl_cli PRIVATE _GNU_SOURCE)  # for dladdr and realpath
-target_link_libraries(mjcl_cli PRIVATE mjcl_plugin MuJoCo::MuJoCo PkgConfig::spng
-                                       Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(mjcl_cli PRIVATE mjcl_plugin MuJoCo::MuJoCo PkgConfig::spng PkgConfig::stb
+                                       ${csv_library} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 if(SKBUILD)
   set(program_dir mjcl/bin)

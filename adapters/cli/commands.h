@@ -15,6 +15,7 @@ typedef struct cli_command {
 
 extern const cli_command render_command;
 extern const cli_command view_command;
+extern const cli_command calibrate_command;
 extern const cli_command bench_command;
 extern const cli_command devices_command;
 

@@ -28,9 +28,7 @@ static bool make_meshes(mjcl_mujoco* renderer, const mjtNum* qpos, cli_meshes* m
   target.diverged = &has_diverged;
   const mjcl_mujoco_states states = {.env_count = 1, .qpos = qpos};
   const mjcl_status status = mjcl_mujoco_world_meshes(renderer, &states, &target, &error);
-  for (const char* warning; (warning = mjcl_mujoco_next_warning(renderer));) {
-    report_warning("%s", warning);
-  }
+  model_report_warnings(renderer);
   if (status != MJCL_OK) {
     return report_error("%s", error.message);
   }

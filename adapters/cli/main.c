@@ -12,7 +12,7 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const cli_command* const commands[] = {&render_command, &view_command, &bench_command,
+static const cli_command* const commands[] = {&render_command, &view_command, &calibrate_command, &bench_command,
                                               &devices_command, NULL};
 
 static void print_help(FILE* stream) {

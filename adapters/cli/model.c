@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <mjcl/mujoco.h>
-
 #include "report.h"
 
 // MuJoCo ends some messages with a newline.
@@ -116,4 +114,23 @@ mjModel* model_load(const char* path) {
 
   const char* extension = strrchr(path, '.');
   return extension && strcasecmp(extension, ".mjb") == 0 ? load_binary(path) : load_xml(path);
+}
+
+// A number is an id, unless a camera has it as its name.
+mjcl_mujoco_camera model_choose_camera(const mjModel* model, const char* text) {
+  if (!text) {
+    return (mjcl_mujoco_camera){.id = model->ncam > 0 ? 0 : -1};
+  }
+  char* rest;
+  const long id = strtol(text, &rest, 10);
+  if (*rest || id < INT32_MIN || id > INT32_MAX || mj_name2id(model, mjOBJ_CAMERA, text) >= 0) {
+    return (mjcl_mujoco_camera){.name = text};
+  }
+  return (mjcl_mujoco_camera){.id = (int32_t)id};
+}
+
+void model_report_warnings(mjcl_mujoco* renderer) {
+  for (const char* warning; (warning = mjcl_mujoco_next_warning(renderer));) {
+    report_warning("%s", warning);
+  }
 }

@@ -34,6 +34,20 @@ static const struct {
     [OPTION_OUTPUT] = {"output", "-o OUT.png",
                        "a tile for each environment; OUT.mp4, a video; OUT.obj, the first's meshes",
                        INTO(VALUE_OUTPUT, output_path)},
+    [OPTION_JOINTS] = {"joints", "--joints TABLE", "a CSV file with a row of joint positions for each view", INTO(VALUE_TEXT, calibration.joints_path)},
+    [OPTION_MASKS] = {"masks", "--masks DIR", "PNG or JPEG files that are bright where the foreground is seen", INTO(VALUE_TEXT, calibration.masks_folder)},
+    [OPTION_DEPTH] = {"depth", "--depth DIR", "16-bit PNG files of depth along the axis", INTO(VALUE_TEXT, calibration.depth_folder)},
+    [OPTION_RGB] = {"rgb", "--rgb DIR", "PNG or JPEG files, as the camera took them", INTO(VALUE_TEXT, calibration.rgb_folder)},
+    [OPTION_RESULT] = {"output", "-o OUT.yaml", "saves the result", INTO(VALUE_TEXT, calibration.result_path)},
+    [OPTION_OVERLAYS] = {"overlays", "--overlays DIR", "saves each view with the fitted model drawn on it", INTO(VALUE_TEXT, calibration.overlay_folder)},
+    [OPTION_LENS] = {"lens", "--lens FILE", "a ROS or OpenCV camera file (default: the camera's own intrinsics)", INTO(VALUE_TEXT, calibration.lens_path)},
+    [OPTION_GUESS] = {"guess", "--guess FILE", "an earlier result to start from, in place of --camera", INTO(VALUE_TEXT, calibration.guess_path)},
+    [OPTION_FOREGROUND] = {"foreground", "--foreground A,B", "the bodies that the masks show (default: each tree with a joint)", INTO(VALUE_TEXT, calibration.foreground)},
+    [OPTION_FIT] = {"fit", "--fit A,B", "intrinsics to fit too: focal, aspect, principal, distortion", INTO(VALUE_TEXT, calibration.fitted)},
+    [OPTION_ANGLES] = {"angles", "--angles UNIT", "rad or deg, where the table's header names none (default: rad)", INTO(VALUE_TEXT, calibration.angle_unit)},
+    [OPTION_DEPTH_UNIT] = {"depth-unit", "--depth-unit M", "the metres in one level of depth", INTO(VALUE_AMOUNT, calibration.depth_unit_m)},
+    [OPTION_STARTS] = {"starts", "--starts N", "guesses to try (default: 24, and 96 more if none fits well)", INTO(VALUE_POSITIVE_COUNT, calibration.start_count)},
+    [OPTION_TOLERANCE] = {"tolerance", "--tolerance T", "for 3 sigma, in radians and as a share of distance (default: 0.01)", INTO(VALUE_AMOUNT, calibration.tolerance)},
     [OPTION_ENVS] = {"envs", "--envs N", "how many environments",
                      INTO(VALUE_POSITIVE_COUNT, env_count)},
     [OPTION_SIZE] = {"size", "--size WxH", "the pixels of one frame", INTO(VALUE_SIZE, width_px)},
@@ -139,7 +153,8 @@ static bool split_arguments(const cli_syntax* syntax, int argc, char** argv,
     }
   }
 
-  const char* letters = syntax->options[OPTION_OUTPUT].accepted ? ":ho:" : ":h";
+  const int output = syntax->options[OPTION_RESULT].accepted ? OPTION_RESULT : OPTION_OUTPUT;
+  const char* letters = syntax->options[output].accepted ? ":ho:" : ":h";
   for (int code; (code = getopt_long(argc, argv, letters, known, NULL)) != -1;) {
     if (code == 'h') {
       options->wants_help = true;
@@ -153,7 +168,7 @@ static bool split_arguments(const cli_syntax* syntax, int argc, char** argv,
       return report_error("'%s' is not an option of %s",
                           optopt && optopt != 'h' ? letter : argv[optind - 1], argv[0]);
     }
-    values[code == 'o' ? OPTION_OUTPUT : code - FIRST_CODE] = optarg;
+    values[code == 'o' ? output : code - FIRST_CODE] = optarg;
   }
 
   if (syntax->takes_model && (optind < argc || !syntax->model_is_optional)) {

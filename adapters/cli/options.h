@@ -8,6 +8,20 @@
 
 typedef enum cli_option {
   OPTION_OUTPUT,
+  OPTION_JOINTS,
+  OPTION_MASKS,
+  OPTION_DEPTH,
+  OPTION_RGB,
+  OPTION_RESULT,
+  OPTION_OVERLAYS,
+  OPTION_LENS,
+  OPTION_GUESS,
+  OPTION_FOREGROUND,
+  OPTION_FIT,
+  OPTION_ANGLES,
+  OPTION_DEPTH_UNIT,
+  OPTION_STARTS,
+  OPTION_TOLERANCE,
   OPTION_ENVS,
   OPTION_SIZE,
   OPTION_CAMERA,
@@ -26,6 +40,24 @@ typedef struct cli_option_use {
   const char* default_value;  // as a user would type it; may be NULL
 } cli_option_use;
 
+// Of `calibrate`. What is not given is NULL or 0.
+typedef struct cli_calibration_options {
+  const char* joints_path;
+  const char* masks_folder;
+  const char* depth_folder;
+  const char* rgb_folder;
+  const char* result_path;
+  const char* overlay_folder;
+  const char* lens_path;
+  const char* guess_path;
+  const char* foreground;  // names, with commas between them
+  const char* fitted;      // likewise
+  const char* angle_unit;
+  double depth_unit_m;
+  double tolerance;
+  uint32_t start_count;
+} cli_calibration_options;
+
 typedef struct cli_options {
   bool wants_help;  // then the rest may be unset
   const char* model_path;
@@ -40,6 +72,7 @@ typedef struct cli_options {
   double frames_per_s;
   uint32_t width_px;
   uint32_t height_px;
+  cli_calibration_options calibration;
 } cli_options;
 
 typedef struct cli_syntax {

@@ -59,7 +59,7 @@ static double total_loss(const mjcl_solver* solver, const mjcl_optics* shrunk) {
   return sum;
 }
 
-// The search has thousands of systems of a few hundred rows, each done sooner than a launch.
+// For the pose alone: the search has thousands of small systems, each done sooner than a launch.
 static void multiply_on_host(const float* rows, size_t count, float* restrict product) {
   memset(product, 0, sizeof(float[MJCL_ROW][MJCL_ROW]));
   for (const float* row = rows; row < rows + count * MJCL_ROW; row += MJCL_ROW) {

@@ -6,6 +6,7 @@
 
 enum {
   COLOR_CONTRAST = 10,
+  COARSE_COLOR_CONTRAST = 18,  // a faint edge would catch a mark on its way to the right one
   MOST_COARSE_VIEWS = 12,
   COMPARED_VIEWS = 4,
   LEAST_MOVING_EDGES = 20,  // in a view, on average
@@ -58,7 +59,8 @@ static mjcl_status find_edges(mjcl_solver* solver, const mjcl_level* level, size
                               .right = level->width_px, .bottom = level->height_px};
   shrink(is_mask ? solver->desc.masks + first : solver->desc.rgb + 3 * first, width,
          (size_t)planes.count, level, solver->planes.items);
-  return mjcl_edges_find(&planes, is_mask ? MJCL_MASK_CONTRAST : COLOR_CONTRAST,
+  const int contrast = level->is_coarse ? COARSE_COLOR_CONTRAST : COLOR_CONTRAST;
+  return mjcl_edges_find(&planes, is_mask ? MJCL_MASK_CONTRAST : contrast,
                          &solver->edge_scratch, edges, error);
 }
 

@@ -88,11 +88,29 @@ mjcl_optics mjcl_optics_moved(const mjcl_optics* optics, const double step[MJCL_
   return moved;
 }
 
+// The rotation vector, in a's axes, that turns it into b.
+static mjcl_vec turn_between(const mjcl_optics* a, const mjcl_optics* b) {
+  const mjcl_quat from = a->body_from_eye.quat;
+  const mjcl_quat turn = product((mjcl_quat){-from.w, from.axis}, b->body_from_eye.quat);
+  const double angle_rad = 2 * atan2(mjcl_length(turn.axis), fabs(turn.w));
+  return mjcl_times(mjcl_unit(turn.axis), copysign(angle_rad, turn.w));
+}
+
+void mjcl_optics_step(const mjcl_optics* from, const mjcl_optics* to, double step[MJCL_UNKNOWNS]) {
+  const mjcl_vec pivot_body = mjcl_pose_point(from->body_from_eye, (mjcl_vec){0, 0, from->distance_m});
+  const mjcl_vec shift = mjcl_times(mjcl_to_eye(to, pivot_body), 1 / from->distance_m);
+  const mjcl_vec turn = turn_between(from, to);
+  const double zoom = log(to->focal_px[0] / from->focal_px[0]);
+  const double all[MJCL_UNKNOWNS] = {-turn.x, -turn.y, -turn.z, shift.x, shift.y, shift.z - 1, 0, zoom,
+      log(to->focal_px[1] / from->focal_px[1]) - zoom,
+      (to->center_px[0] - from->center_px[0]) / from->focal_px[0],
+      (to->center_px[1] - from->center_px[1]) / from->focal_px[1]};
+  memcpy(step, all, sizeof all);
+}
+
 double mjcl_optics_gap(const mjcl_optics* a, const mjcl_optics* b) {
-  const mjcl_pose *from = &a->body_from_eye, *to = &b->body_from_eye;
-  const mjcl_quat turn = product((mjcl_quat){-from->quat.w, from->quat.axis}, to->quat);
-  return fmax(2 * atan2(mjcl_length(turn.axis), fabs(turn.w)),
-              mjcl_distance(from->pos, to->pos) / a->distance_m);
+  return fmax(mjcl_length(turn_between(a, b)),
+              mjcl_distance(a->body_from_eye.pos, b->body_from_eye.pos) / a->distance_m);
 }
 
 static bool has_lens(const mjcl_optics* optics) {

@@ -42,6 +42,8 @@ mjcl_quat mjcl_optics_quat(const mjcl_optics* optics);
 // For a picture in which a pixel stands for `factor` x `factor` of these optics.
 mjcl_optics mjcl_optics_shrunk(const mjcl_optics* optics, int factor);
 mjcl_optics mjcl_optics_moved(const mjcl_optics* optics, const double step[MJCL_UNKNOWNS]);
+// The step that moves `from` to `to`, but for the swell and the distortion.
+void mjcl_optics_step(const mjcl_optics* from, const mjcl_optics* to, double step[MJCL_UNKNOWNS]);
 // About the eye, by a rotation vector in the eye's axes.
 void mjcl_optics_turn(mjcl_optics* optics, mjcl_vec rotation);
 // The larger of the angle between two poses, and their distance as a share of a's `distance_m`.

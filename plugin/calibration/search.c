@@ -163,8 +163,7 @@ static mjcl_status add_finalists(mjcl_solver* solver, const mjcl_level* full, bo
 mjcl_status mjcl_find_finalists(mjcl_solver* solver, const mjcl_level* full, bool may_try_again,
                                 mjcl_finalists* finalists, mjcl_error* error) {
   MJCL_TRY(add_finalists(solver, full, false, finalists, error));
-  double agreement;
-  return may_try_again && mjcl_failing_cue(&finalists->all[0], &agreement) != MJCL_CUE_COUNT
+  return may_try_again && !mjcl_is_convincing(&finalists->all[0])
              ? add_finalists(solver, full, true, finalists, error)
              : MJCL_OK;
 }

@@ -137,16 +137,21 @@ void mjcl_spread_starts(const mjcl_solver* solver, const mjcl_level* level, size
                         double widening, mjcl_guess* guesses, size_t count);
 
 // spread.c: how well the last pairs determine a guess.
+enum { MJCL_PROBES = 3 };
 typedef struct mjcl_spread {
   bool is_finite;
   double covariance[MJCL_UNKNOWNS][MJCL_UNKNOWNS];
   double pose_covariance[36];        // as in mjcl_fit
   double shift_m, turn_rad;          // three deviations of the pose, each in its worst direction
-  double weakest[3][MJCL_UNKNOWNS];  // unit steps that change the pictures least
+  double weakest[MJCL_PROBES][MJCL_UNKNOWNS];  // unit steps that change the pictures least
 } mjcl_spread;
 mjcl_status mjcl_find_spread(const mjcl_solver* solver, const mjcl_level* level,
                              const mjcl_guess* guess, uint32_t unknowns, mjcl_spread* spread,
                              mjcl_error* error);
+
+// probe.c. Whether the guess comes back when it is pushed the ways that it is held least.
+mjcl_status mjcl_probe(mjcl_solver* solver, const mjcl_level* level, const mjcl_guess* guess,
+                       const mjcl_spread* spread, bool* returns_out, mjcl_error* error);
 
 // search.c
 enum { MJCL_FINALISTS = 4 };
@@ -160,8 +165,8 @@ mjcl_status mjcl_find_finalists(mjcl_solver* solver, const mjcl_level* full, boo
                                 mjcl_finalists* finalists, mjcl_error* error);
 
 // verdict.c
-// The cue that agrees too little with a guess, or MJCL_CUE_COUNT.
-mjcl_cue mjcl_failing_cue(const mjcl_guess* guess, double* agreement_out);
+// Whether it fits so well that a wider search would be wasted.
+bool mjcl_is_convincing(const mjcl_guess* guess);
 // Sets the verdict, the reason and the measures of error.
 mjcl_status mjcl_judge(mjcl_solver* solver, const mjcl_level* full, mjcl_finalists* finalists,
                        mjcl_fit* fit, mjcl_error* error);

@@ -75,14 +75,16 @@ static void aim(mjcl_optics* optics, mjcl_vec middle, mjcl_vec target) {
 }
 
 // Start 0 is the first guess, and start 1 is that, aimed. A turn soon loses the robot from view, so
-// most of the others are aimed at it too, and keep only their roll.
+// most of the others are aimed at it too, and keep only their roll. A wrist camera sees only a part
+// of the scene, which may not be its middle, so there it is half of them; without masks, none.
 void mjcl_spread_starts(const mjcl_solver* solver, const mjcl_level* level, size_t first,
                         double widening, mjcl_guess* guesses, size_t count) {
   static const size_t bases[] = {3, 5, 7, 11, 13, 2};
   mjcl_vec middle;
-  const bool can_aim = find_middle(solver, &middle);
+  const bool has_middle = find_middle(solver, &middle);
+  const bool can_aim = has_middle && (solver->is_still || solver->desc.masks || !solver->compares_all);
   const mjcl_vec target = find_target(solver, level), eye = solver->first.body_from_eye.pos;
-  const double distance_m = can_aim ? fmax(mjcl_distance(eye, middle), solver->camera.near_m) : 1;
+  const double distance_m = has_middle ? fmax(mjcl_distance(eye, middle), solver->camera.near_m) : 1;
   const double search_m =
       solver->desc.search_m > 0 ? solver->desc.search_m : SEARCH_SHARE_OF_DISTANCE * distance_m;
   for (size_t i = first; i < first + count; i++) {
@@ -90,8 +92,8 @@ void mjcl_spread_starts(const mjcl_solver* solver, const mjcl_level* level, size
     *optics = solver->first;
     optics->distance_m = distance_m;
     // Counted so that the aimed starts skip no point of the sequence.
-    const size_t index = solver->is_still ? i - i / 4 : i / 2;
-    const double extent = i < 2 ? 0 : widening;
+    const size_t index = !can_aim ? i : solver->is_still ? i - i / 4 : i / 2;
+    const double extent = i <= (size_t)can_aim ? 0 : widening;
     mjcl_vec turn = mjcl_times(in_ball(index, bases + 3), extent * solver->desc.search_rad);
     optics->body_from_eye.pos = mjcl_along(eye, in_ball(index, bases), extent * search_m);
     const bool is_aimed = can_aim && (solver->is_still ? i % 4 != 0 : i % 2 != 0);

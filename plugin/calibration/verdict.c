@@ -6,9 +6,10 @@
 #include "calibration/solver.h"
 #include "status.h"
 
-enum { LEAST_MARKS = 30, PROBES = 3, LENS_ROUNDS = 2 };
+enum { LEAST_MARKS = 30, LENS_ROUNDS = 2 };
 #define DEGREES (180 / 3.14159265358979323846)
-#define PROBE_STEP 0.03
+#define CONVINCING_AGREEMENT 0.85
+#define LEAST_LIFT 0.4  // of the way from chance to full agreement
 #define MORE_VIEWS "add views in which the robot stands differently and fills more of the picture"
 
 static const struct {
@@ -17,7 +18,7 @@ static const struct {
 } cues[MJCL_CUE_COUNT] = {
     [MJCL_CUE_MASK] = {"the masks' outline", 0.65},
     [MJCL_CUE_STEP] = {"the edges in depth", 0.5},
-    [MJCL_CUE_COLOR] = {"the edges in colour", 0.55},
+    [MJCL_CUE_COLOR] = {"the edges in colour", 0.6},
     [MJCL_CUE_SURFACE] = {"the depth", 0.7},
 };
 
@@ -44,17 +45,23 @@ static double agreement_of(const mjcl_tally* tally) {
   return tally->count > tally->unread ? tally->agreeing / (tally->count - tally->unread) : NAN;
 }
 
-mjcl_cue mjcl_failing_cue(const mjcl_guess* guess, double* agreement_out) {
+// The cue that agrees too little with a guess, or MJCL_CUE_COUNT. Each needs at least `least`.
+static mjcl_cue failing_cue(const mjcl_guess* guess, double least, double* agreement_out) {
   for (mjcl_cue cue = 0; cue < MJCL_CUE_COUNT; cue++) {
     for (const mjcl_tally* tally = guess->tallies[cue]; tally < guess->tallies[cue] + 2; tally++) {
       *agreement_out = agreement_of(tally);
       if (tally->count - tally->unread >= LEAST_MARKS &&
-          *agreement_out < cues[cue].least_agreement) {
+          *agreement_out < fmax(least, cues[cue].least_agreement)) {
         return cue;
       }
     }
   }
   return MJCL_CUE_COUNT;
+}
+
+bool mjcl_is_convincing(const mjcl_guess* guess) {
+  double agreement;
+  return guess->marks.count >= LEAST_MARKS && failing_cue(guess, CONVINCING_AGREEMENT, &agreement) == MJCL_CUE_COUNT;
 }
 
 static void measure(const trial* t) {
@@ -108,10 +115,9 @@ static double millimetres(const mjcl_optics* a, const mjcl_optics* b) {
 
 // A wrong focal length is made up for by distance, and a wrong centre by a turn, so well that the
 // pictures seem to fit. It shows once they are set free.
-static mjcl_status check_lens(const trial* t, mjcl_error* error) {
-  const uint32_t fitted = mjcl_fitted_unknowns(t->solver);
-  const uint32_t unknowns = fitted | 3 << MJCL_FOCAL | 3 << MJCL_PRINCIPAL;
-  if (unknowns == fitted) {
+static mjcl_status check_lens(const trial* t, uint32_t suspects, mjcl_error* error) {
+  const uint32_t fitted = mjcl_fitted_unknowns(t->solver), unknowns = fitted | suspects;
+  if (unknowns == fitted || t->fit->verdict != MJCL_FIT_CONVERGED) {
     return MJCL_OK;
   }
   mjcl_guess freed = *t->best;  // it borrows the marks
@@ -124,12 +130,12 @@ static mjcl_status check_lens(const trial* t, mjcl_error* error) {
   const mjcl_optics *given = &t->best->optics, *other = &freed.optics;
   const double noise = fmax(spread.turn_rad, spread.shift_m / given->distance_m);
   double agreement;
-  if (freed.cost < t->best->cost && mjcl_failing_cue(&freed, &agreement) == MJCL_CUE_COUNT &&
+  if (freed.cost < t->best->cost && failing_cue(&freed, 0, &agreement) == MJCL_CUE_COUNT &&
       mjcl_optics_gap(given, other) > fmax(noise, t->solver->desc.tolerance / 2)) {
     object(t->fit, MJCL_FIT_WRONG_LENS,
            "other intrinsics explain the pictures better, from a pose %.0f mm away: fx %.1f, fy "
            "%.1f, cx %.1f, cy %.1f in place of %.1f, %.1f, %.1f, %.1f; give the camera's true "
-           "intrinsics or have them fitted, and check the joint positions",
+           "intrinsics or have them fitted, and check the joint positions and the first guess",
            millimetres(given, other), other->focal_px[0], other->focal_px[1], other->center_px[0],
            other->center_px[1], given->focal_px[0], given->focal_px[1], given->center_px[0],
            given->center_px[1]);
@@ -137,9 +143,25 @@ static mjcl_status check_lens(const trial* t, mjcl_error* error) {
   return MJCL_OK;
 }
 
+// In a picture full of edges, any pose agrees. So does this one, shifted, if that is why.
+static mjcl_status check_chance(const trial* t, mjcl_error* error) {
+  mjcl_guess shifted = *t->best;  // it borrows the marks
+  const double shift_px = 3 * mjcl_limit_px(t->solver, t->level, MJCL_CUE_COLOR);
+  shifted.optics.center_px[0] += shift_px;
+  shifted.optics.center_px[1] += 1.3 * shift_px;
+  MJCL_TRY(mjcl_pair_up(t->solver, t->level, &shifted, 0, error));
+  const double chance = agreement_of(shifted.tallies[MJCL_CUE_COLOR]);
+  if (agreement_of(t->best->tallies[MJCL_CUE_COLOR]) < chance + LEAST_LIFT * (1 - chance) && chance > 0.4) {
+    object(t->fit, MJCL_FIT_POOR,
+           "the pictures have so many edges that %.0f%% fit by chance, and the best pose does little "
+           "better; give masks or depth, or pictures with less noise", 100 * chance);
+  }
+  return MJCL_OK;
+}
+
 static void check_agreement(const trial* t) {
   double agreement;
-  const mjcl_cue cue = mjcl_failing_cue(t->best, &agreement);
+  const mjcl_cue cue = failing_cue(t->best, 0, &agreement);
   if (cue != MJCL_CUE_COUNT) {
     object(t->fit, MJCL_FIT_POOR,
            "the best pose fits only %.0f%% of %s, and %.0f%% is needed; check the joint positions "
@@ -149,38 +171,8 @@ static void check_agreement(const trial* t) {
   }
 }
 
-// The formula knows only the marks that it has. A sphere's outline seems to hold its turn, since
-// marks move with it; draw again, and the outline is where it was. So the camera is pushed the ways
-// that it is held least, and must come back.
-static mjcl_status push(const trial* t, const mjcl_spread* spread, mjcl_guess probes[PROBES],
-                        bool* returns, mjcl_error* error) {
-  const mjcl_optics* best = &t->best->optics;
-  // A push must show, however small the pictures are.
-  const double length = fmax(PROBE_STEP, 8 / best->focal_px[0]);
-  for (int i = 0; i < PROBES; i++) {
-    double step[MJCL_UNKNOWNS];
-    for (int k = 0; k < MJCL_UNKNOWNS; k++) {
-      step[k] = k == MJCL_SWELL ? 0 : length * spread->weakest[i][k];
-    }
-    probes[i].optics = mjcl_optics_moved(best, step);
-  }
-  MJCL_TRY(mjcl_take_marks(t->solver, t->level, probes, PROBES, error));
-  for (int i = 0; i < PROBES && *returns; i++) {
-    MJCL_TRY(mjcl_descend(t->solver, t->level, &probes[i], mjcl_fitted_unknowns(t->solver),
-                          length * best->focal_px[0] / 2, error));
-    // One that is stuck at a worse fit is no evidence against the best.
-    *returns = mjcl_optics_gap(best, &probes[i].optics) < length / 2 ||
-               probes[i].cost > t->best->cost + 0.1;
-  }
-  return MJCL_OK;
-}
-
 static mjcl_status check_hold(const trial* t, mjcl_spread* spread, mjcl_error* error) {
-  mjcl_guess probes[PROBES] = {0};
-  const mjcl_status status = push(t, spread, probes, &spread->is_finite, error);
-  for (int i = 0; i < PROBES; i++) {
-    mjcl_guess_free(&probes[i]);
-  }
+  MJCL_TRY(spread->is_finite ? mjcl_probe(t->solver, t->level, t->best, spread, &spread->is_finite, error) : MJCL_OK);
   const double tolerance = t->solver->desc.tolerance,
                most_m = tolerance * t->best->optics.distance_m;
   if (!spread->is_finite) {
@@ -192,7 +184,7 @@ static mjcl_status check_hold(const trial* t, mjcl_spread* spread, mjcl_error* e
            "%.1f mm and %.2f degrees; " MORE_VIEWS,
            1000 * spread->shift_m, DEGREES * spread->turn_rad, 1000 * most_m, DEGREES * tolerance);
   }
-  return status;
+  return MJCL_OK;
 }
 
 static void check_rival(const trial* t, const mjcl_guess* rival) {
@@ -210,7 +202,10 @@ mjcl_status mjcl_judge(mjcl_solver* solver, const mjcl_level* full, mjcl_finalis
   mjcl_spread spread;
   measure(&t);
   MJCL_TRY(mjcl_find_spread(solver, full, t.best, mjcl_fitted_unknowns(solver), &spread, error));
-  MJCL_TRY(fit->verdict == MJCL_FIT_CONVERGED ? check_lens(&t, error) : MJCL_OK);
+  MJCL_TRY(solver->desc.masks || solver->desc.depth ? MJCL_OK : check_chance(&t, error));
+  // The focal length by itself is measured more finely.
+  MJCL_TRY(check_lens(&t, 1 << MJCL_FOCAL, error));
+  MJCL_TRY(check_lens(&t, 3 << MJCL_FOCAL | 3 << MJCL_PRINCIPAL, error));
   check_agreement(&t);
   MJCL_TRY(fit->verdict == MJCL_FIT_CONVERGED ? check_hold(&t, &spread, error) : MJCL_OK);
   for (size_t i = 1; i < finalists->count; i++) {

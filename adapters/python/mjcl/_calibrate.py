@@ -60,7 +60,7 @@ def calibrate(
             that rides on such a tree, everything.
         intrinsics: What to fit beside the pose: any of "focal", "aspect", "principal" and
             "distortion". True is "focal" and "principal".
-        starts: How many guesses are tried. Default: 24, and 96 more if none fits.
+        starts: How many guesses are tried. Default: 24, and 96 more if none fits well.
         search_distance: How far they lie from the first, in metres. Default: a quarter of its
             distance from the foreground.
         search_angle: How far they are turned, in radians. Default: 30 degrees.

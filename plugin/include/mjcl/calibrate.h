@@ -32,7 +32,7 @@ typedef struct mjcl_calibrate_desc {
   bool sees_surroundings;
 
   uint32_t intrinsics;   // mjcl_fitted
-  uint32_t start_count;  // the guesses that are tried; default 24, and 96 more if none fits
+  uint32_t start_count;  // guesses to try; default 24, and 96 more if none fits well
   double search_m;       // how far they lie from the first; default: a quarter of its distance
   double search_rad;     // and how far they are turned; default 30 degrees
   // Three standard deviations of a converged pose are below this, in radians and as a share of the

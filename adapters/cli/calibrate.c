@@ -33,7 +33,8 @@ static bool parse_fitted(const char* text, uint32_t* flags_out) {
       flag |= strlen(names[i]) == length && strncmp(word, names[i], length) == 0 ? 1u << i : 0;
     }
     if (!flag) {
-      return report_error("--fit is '%s'; it must list some of focal, aspect, principal and distortion", text);
+      return report_error(
+          "--fit is '%s'; it must list some of focal, aspect, principal and distortion", text);
     }
     *flags_out |= flag;
     word += length;
@@ -86,9 +87,10 @@ static bool read_views(calibration* c) {
     }
     c->first = c->first ? c->first : p;
     if (p->width_px != c->first->width_px || p->height_px != c->first->height_px) {
-      return report_error("the pictures in %s are %ux%u and those in %s are %ux%u; they must have one size",
-                          p->folder, p->width_px, p->height_px, c->first->folder,
-                          c->first->width_px, c->first->height_px);
+      return report_error(
+          "the pictures in %s are %ux%u and those in %s are %ux%u; they must have one size",
+          p->folder, p->width_px, p->height_px, c->first->folder, c->first->width_px,
+          c->first->height_px);
     }
   }
   return c->first != NULL;
@@ -114,9 +116,11 @@ static bool choose_camera(calibration* c, mjcl_mujoco_camera* camera) {
   if (path && mjcl_intrinsics_load(path, &lens, &error) != MJCL_OK) {
     return report_error("%s", error.message);
   }
-  if (lens.width_px && (lens.width_px != c->first->width_px || lens.height_px != c->first->height_px)) {
-    return report_error("%s is for pictures of %ux%u, and those in %s are %ux%u", path, lens.width_px,
-                        lens.height_px, c->first->folder, c->first->width_px, c->first->height_px);
+  if (lens.width_px &&
+      (lens.width_px != c->first->width_px || lens.height_px != c->first->height_px)) {
+    return report_error("%s is for pictures of %ux%u, and those in %s are %ux%u", path,
+                        lens.width_px, lens.height_px, c->first->folder, c->first->width_px,
+                        c->first->height_px);
   }
   memcpy(camera->intrinsics, lens.matrix, sizeof lens.matrix);
   memcpy(camera->distortion, lens.distortion, sizeof lens.distortion);
@@ -172,7 +176,8 @@ static bool solve(calibration* c) {
   parse_fitted(o->fitted, &desc.intrinsics);
   report_progress("searching for the camera", 0);
   mjcl_error error;
-  const mjcl_status status = mjcl_mujoco_calibrate(c->renderer, &states, &desc, &found->fit, &error);
+  const mjcl_status status =
+      mjcl_mujoco_calibrate(c->renderer, &states, &desc, &found->fit, &error);
   report_progress_end();
   model_report_warnings(c->renderer);
   if (status != MJCL_OK) {

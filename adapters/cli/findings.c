@@ -19,12 +19,14 @@ static bool are_one_file(const char* a, const char* b) {
 
 bool findings_check_paths(const cli_calibration_options* options) {
   if (are_one_file(options->result_path, options->lens_path)) {
-    return report_error("-o would replace the camera file %s; choose another name", options->lens_path);
+    return report_error("-o would replace the camera file %s; choose another name",
+                        options->lens_path);
   }
   const char* folder = options->overlay_folder;
   if (are_one_file(folder, options->masks_folder) || are_one_file(folder, options->depth_folder) ||
       are_one_file(folder, options->rgb_folder)) {
-    return report_error("--overlays is %s, which holds the pictures; choose another folder", folder);
+    return report_error("--overlays is %s, which holds the pictures; choose another folder",
+                        folder);
   }
   struct stat status;
   if (folder && stat(folder, &status) == 0 && !S_ISDIR(status.st_mode)) {
@@ -65,12 +67,13 @@ static bool save_overlays(const cli_findings* findings, const char* folder) {
   if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
     return report_error("cannot make the folder %s: %s", folder, strerror(errno));
   }
-  const uint32_t width = findings->fit.intrinsics.width_px, height = findings->fit.intrinsics.height_px;
+  const uint32_t width = findings->fit.intrinsics.width_px,
+                 height = findings->fit.intrinsics.height_px;
   for (size_t view = 0; view < findings->view_count; view++) {
     const char* name = findings->view_names[view];
     char path[PATH_MAX + NAME_MAX + 16];
     snprintf(path, sizeof path, "%s/%.*s.overlay.png", folder, pictures_stem_length(name), name);
-    const cli_tiles tile = {findings->overlays + view * width * height * 3, 1, width, height};
+    const cli_tiles tile = {{1, width, height}, findings->overlays + view * width * height * 3};
     if (!mosaic_write(path, &tile)) {
       return false;
     }

@@ -77,11 +77,14 @@ static bool check_column(const reader* r, size_t index) {
   const cli_column* column = &r->columns[index];
   const char* title = r->header->cells[index];
   if (column->kind == COLUMN_AMBIGUOUS) {
-    return report_error("%s: the column '%s' fits several joints; spell it as the model does", r->path, title);
+    return report_error("%s: the column '%s' fits several joints; spell it as the model does",
+                        r->path, title);
   }
   if (column->unit < 0) {
-    return report_error("%s: the column '%s' has a unit that does not fit; a hinge takes rad or deg, "
-                        "and a slide m, cm or mm", r->path, title);
+    return report_error(
+        "%s: the column '%s' has a unit that does not fit; a hinge takes rad or deg, "
+        "and a slide m, cm or mm",
+        r->path, title);
   }
   for (size_t i = 0; i < index && column->kind == COLUMN_JOINT; i++) {
     if (r->columns[i].kind == COLUMN_JOINT && r->columns[i].address == column->address) {
@@ -107,24 +110,29 @@ static bool read_header(reader* r) {
   const name_list absent = absent_joints(r);
   // Both at once is how a misspelt name looks.
   if (*unknown.text && *absent.text) {
-    return report_error("%s has columns that name no joint (%s), and none for some joints (%s); "
-                        "rename or remove those columns", r->path, unknown.text, absent.text);
+    return report_error(
+        "%s has columns that name no joint (%s), and none for some joints (%s); "
+        "rename or remove those columns",
+        r->path, unknown.text, absent.text);
   }
   if (*unknown.text) {
     report_warning("%s: these columns name no joint and are not used: %s", r->path, unknown.text);
   }
   if (*absent.text) {
-    report_warning("%s: these joints have no column and stay as in the model: %s", r->path, absent.text);
+    report_warning("%s: these joints have no column and stay as in the model: %s", r->path,
+                   absent.text);
   }
   return true;
 }
 
 static bool take_qpos_order(reader* r, const cli_table* table) {
   for (const cli_row* row = table->rows; row < table->rows + table->count; row++) {
-    if (!row->is_comment && (number_count(row) < row->count || row->count != (size_t)r->model->nq)) {
-      return report_error("%s has no header that names the model's joints (%s). Without one, each "
-                          "row must be the %d numbers of qpos, and line %zu is not",
-                          r->path, absent_joints(r).text, (int)r->model->nq, row->line);
+    if (!row->is_comment &&
+        (number_count(row) < row->count || row->count != (size_t)r->model->nq)) {
+      return report_error(
+          "%s has no header that names the model's joints (%s). Without one, each "
+          "row must be the %d numbers of qpos, and line %zu is not",
+          r->path, absent_joints(r).text, (int)r->model->nq, row->line);
     }
   }
   for (int joint = 0; joint < r->model->njnt; joint++) {
@@ -147,8 +155,10 @@ static bool read_position(const reader* r, const cli_row* row, size_t index, dou
   const double unit = column->unit > 0 ? column->unit : is_hinge ? r->angle_unit : 1;
   const double* range = r->model->jnt_range + 2 * (size_t)column->joint;
   if (unit == 0 && fabs(value) > 2.1 * mjPI && (value < range[0] || value > range[1])) {
-    return report_error("%s, line %zu: %s is more than a turn if it is in radians; give --angles deg "
-                        "or --angles rad", r->path, row->line, cell);
+    return report_error(
+        "%s, line %zu: %s is more than a turn if it is in radians; give --angles deg "
+        "or --angles rad",
+        r->path, row->line, cell);
   }
   qpos[column->address] = value * (unit > 0 ? unit : 1);
   return true;
@@ -165,12 +175,14 @@ static bool repeats_header(const reader* r, const cli_row* row) {
 static bool read_row(const reader* r, const cli_row* row, cli_joints* joints) {
   if (r->header && row < r->header) {
     return number_count(row) < row->count || row->count < r->header->count ||
-           report_error("%s, line %zu: numbers stand above the header, which is on line %zu", r->path,
-                        row->line, r->header->line);
+           report_error("%s, line %zu: numbers stand above the header, which is on line %zu",
+                        r->path, row->line, r->header->line);
   }
   if (row->count > r->column_count) {
-    return report_error("%s, line %zu has %zu cells, and the header has %zu; with decimal commas, "
-                        "divide the cells by semicolons", r->path, row->line, row->count, r->column_count);
+    return report_error(
+        "%s, line %zu has %zu cells, and the header has %zu; with decimal commas, "
+        "divide the cells by semicolons",
+        r->path, row->line, row->count, r->column_count);
   }
   double* qpos = joints->qpos + joints->count * (size_t)r->model->nq;
   mju_copy(qpos, r->model->qpos0, (int)r->model->nq);
@@ -192,7 +204,8 @@ static bool read_rows(reader* r, cli_joints* joints) {
     return false;
   }
   for (const cli_row* row = table->rows; row < table->rows + table->count; row++) {
-    if (row != r->header && !row->is_comment && !repeats_header(r, row) && !read_row(r, row, joints)) {
+    if (row != r->header && !row->is_comment && !repeats_header(r, row) &&
+        !read_row(r, row, joints)) {
       return false;
     }
   }
@@ -211,8 +224,9 @@ bool joints_read(const char* path, const mjModel* model, double angle_unit, cli_
   r.columns = calloc(r.header ? r.header->count : (size_t)model->nq + 1, sizeof *r.columns);
   joints->qpos = calloc(joints->table.count, ((size_t)model->nq + 1) * sizeof *joints->qpos);
   joints->files = calloc(joints->table.count, sizeof *joints->files);
-  const bool ok = r.columns && joints->qpos && joints->files ? read_rows(&r, joints)
-                                                             : report_error("no memory for %s", path);
+  const bool ok = r.columns && joints->qpos && joints->files
+                      ? read_rows(&r, joints)
+                      : report_error("no memory for %s", path);
   free(r.columns);
   return ok;
 }

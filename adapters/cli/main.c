@@ -12,8 +12,8 @@
 
 enum { EXIT_USAGE = 2 };
 
-static const cli_command* const commands[] = {&render_command, &view_command, &calibrate_command, &bench_command,
-                                              &devices_command, NULL};
+static const cli_command* const commands[] = {&render_command, &view_command,    &calibrate_command,
+                                              &bench_command,  &devices_command, NULL};
 
 static void print_help(FILE* stream) {
   fputs(

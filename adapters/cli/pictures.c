@@ -34,12 +34,15 @@ static int compare_names(const struct dirent** first, const struct dirent** seco
   for (; *a && *b; a++, b++) {
     if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
       // What follows a decimal point is a fraction, as in a timestamp.
-      const bool is_fraction = a > (*first)->d_name + 1 && a[-1] == '.' && isdigit((unsigned char)a[-2]);
+      const bool is_fraction =
+          a > (*first)->d_name + 1 && a[-1] == '.' && isdigit((unsigned char)a[-2]);
       a += is_fraction ? 0 : strspn(a, "0");
       b += is_fraction ? 0 : strspn(b, "0");
       const size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
       int order = is_fraction ? strncmp(a, b, a_digits < b_digits ? a_digits : b_digits) : 0;
-      order = order ? order : a_digits != b_digits ? (a_digits < b_digits ? -1 : 1) : strncmp(a, b, a_digits);
+      order = order                  ? order
+              : a_digits != b_digits ? (a_digits < b_digits ? -1 : 1)
+                                     : strncmp(a, b, a_digits);
       if (order) {
         return order;
       }
@@ -68,7 +71,8 @@ static bool find_named(cli_pictures* p, size_t view, const char* path) {
       p->names[view] = own;
     }
   }
-  return p->names[view] || report_error("the table names '%s', but %s has no such PNG or JPEG file", path, p->folder);
+  return p->names[view] ||
+         report_error("the table names '%s', but %s has no such PNG or JPEG file", path, p->folder);
 }
 
 static bool choose_files(cli_pictures* p, const cli_joints* joints) {
@@ -78,9 +82,10 @@ static bool choose_files(cli_pictures* p, const cli_joints* joints) {
   }
   p->listed_count = (size_t)count;
   if (!joints->files[0] && p->listed_count != joints->count) {
-    return report_error("%s has %d PNG or JPEG files, and the table has %zu rows; give a picture for "
-                        "each row, or name the pictures in a column called file",
-                        p->folder, count, joints->count);
+    return report_error(
+        "%s has %d PNG or JPEG files, and the table has %zu rows; give a picture for "
+        "each row, or name the pictures in a column called file",
+        p->folder, count, joints->count);
   }
   p->names = calloc(joints->count, sizeof *p->names);
   bool ok = p->names || report_error("no memory for the names of the pictures");
@@ -110,7 +115,8 @@ static void take_mask(const uint16_t* rgba, size_t count, bool is_lossless, uint
   }
   const int background = is_lossless && brightest < WHITE / 2 ? 0 : brightest / 2;
   for (size_t i = 0; i < count; i++) {
-    mask[i] = is_cut_out ? rgba[RGBA * i + 3] >= WHITE / 2 : brightest_of(rgba + RGBA * i) > background;
+    mask[i] =
+        is_cut_out ? rgba[RGBA * i + 3] >= WHITE / 2 : brightest_of(rgba + RGBA * i) > background;
   }
 }
 
@@ -141,7 +147,8 @@ static bool read_view(cli_pictures* p, size_t view, size_t view_count) {
     return cannot_read(path);
   }
   if (width > MJCL_MAX_SIDE_PX || height > MJCL_MAX_SIDE_PX) {
-    return report_error("%s is %dx%d; the longest side is %d", path, width, height, MJCL_MAX_SIDE_PX);
+    return report_error("%s is %dx%d; the longest side is %d", path, width, height,
+                        MJCL_MAX_SIDE_PX);
   }
   if (p->kind == PICTURE_DEPTH && (channels != 1 || !stbi_is_16_bit(path))) {
     return report_error("%s is not a 16-bit grey PNG file, which a depth picture must be", path);

@@ -119,7 +119,8 @@ bool table_read(const char* path, cli_table* table) {
   const ssize_t size = file ? getdelim(&text, &capacity, '\0', file) : -1;
   bool ok;
   if (size < 0) {
-    ok = report_error("cannot read %s: %s", path, file && feof(file) ? "it is empty" : strerror(errno));
+    ok = report_error("cannot read %s: %s", path,
+                      file && feof(file) ? "it is empty" : strerror(errno));
   } else if (text[size - 1] == '\0') {
     ok = report_error("%s is not UTF-8 text; from a spreadsheet, save it as CSV UTF-8", path);
   } else {

@@ -60,8 +60,8 @@ static mjcl_status find_edges(mjcl_solver* solver, const mjcl_level* level, size
   shrink(is_mask ? solver->desc.masks + first : solver->desc.rgb + 3 * first, width,
          (size_t)planes.count, level, solver->planes.items);
   const int contrast = level->is_coarse ? COARSE_COLOR_CONTRAST : COLOR_CONTRAST;
-  return mjcl_edges_find(&planes, is_mask ? MJCL_MASK_CONTRAST : contrast,
-                         &solver->edge_scratch, edges, error);
+  return mjcl_edges_find(&planes, is_mask ? MJCL_MASK_CONTRAST : contrast, &solver->edge_scratch,
+                         edges, error);
 }
 
 static bool moves(const mjcl_level* level, size_t view, mjcl_cue cue, const mjcl_edge* edge) {

@@ -97,14 +97,22 @@ static mjcl_vec turn_between(const mjcl_optics* a, const mjcl_optics* b) {
 }
 
 void mjcl_optics_step(const mjcl_optics* from, const mjcl_optics* to, double step[MJCL_UNKNOWNS]) {
-  const mjcl_vec pivot_body = mjcl_pose_point(from->body_from_eye, (mjcl_vec){0, 0, from->distance_m});
+  const mjcl_vec pivot_body =
+      mjcl_pose_point(from->body_from_eye, (mjcl_vec){0, 0, from->distance_m});
   const mjcl_vec shift = mjcl_times(mjcl_to_eye(to, pivot_body), 1 / from->distance_m);
   const mjcl_vec turn = turn_between(from, to);
   const double zoom = log(to->focal_px[0] / from->focal_px[0]);
-  const double all[MJCL_UNKNOWNS] = {-turn.x, -turn.y, -turn.z, shift.x, shift.y, shift.z - 1, 0, zoom,
-      log(to->focal_px[1] / from->focal_px[1]) - zoom,
-      (to->center_px[0] - from->center_px[0]) / from->focal_px[0],
-      (to->center_px[1] - from->center_px[1]) / from->focal_px[1]};
+  const double all[MJCL_UNKNOWNS] = {-turn.x,
+                                     -turn.y,
+                                     -turn.z,
+                                     shift.x,
+                                     shift.y,
+                                     shift.z - 1,
+                                     0,
+                                     zoom,
+                                     log(to->focal_px[1] / from->focal_px[1]) - zoom,
+                                     (to->center_px[0] - from->center_px[0]) / from->focal_px[0],
+                                     (to->center_px[1] - from->center_px[1]) / from->focal_px[1]};
   memcpy(step, all, sizeof all);
 }
 

@@ -34,7 +34,8 @@ static mjcl_status push(mjcl_solver* solver, const mjcl_level* level, const mjcl
   }
   probe->optics = mjcl_optics_moved(&guess->optics, direction);
   MJCL_TRY(mjcl_take_marks(solver, level, probe, 1, error));
-  MJCL_TRY(mjcl_descend(solver, level, probe, mjcl_fitted_unknowns(solver), length * focal_px / 2, error));
+  MJCL_TRY(mjcl_descend(solver, level, probe, mjcl_fitted_unknowns(solver), length * focal_px / 2,
+                        error));
   mjcl_optics_step(&guess->optics, &probe->optics, direction);
   *share_out = probe->cost > guess->cost + WORSE_COST ? 0 : length_of(direction) / length;
   return MJCL_OK;

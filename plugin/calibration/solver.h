@@ -141,8 +141,8 @@ enum { MJCL_PROBES = 3 };
 typedef struct mjcl_spread {
   bool is_finite;
   double covariance[MJCL_UNKNOWNS][MJCL_UNKNOWNS];
-  double pose_covariance[36];        // as in mjcl_fit
-  double shift_m, turn_rad;          // three deviations of the pose, each in its worst direction
+  double pose_covariance[36];  // as in mjcl_fit
+  double shift_m, turn_rad;    // three deviations of the pose, each in its worst direction
   double weakest[MJCL_PROBES][MJCL_UNKNOWNS];  // unit steps that change the pictures least
 } mjcl_spread;
 mjcl_status mjcl_find_spread(const mjcl_solver* solver, const mjcl_level* level,

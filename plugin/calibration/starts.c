@@ -82,9 +82,11 @@ void mjcl_spread_starts(const mjcl_solver* solver, const mjcl_level* level, size
   static const size_t bases[] = {3, 5, 7, 11, 13, 2};
   mjcl_vec middle;
   const bool has_middle = find_middle(solver, &middle);
-  const bool can_aim = has_middle && (solver->is_still || solver->desc.masks || !solver->compares_all);
+  const bool can_aim =
+      has_middle && (solver->is_still || solver->desc.masks || !solver->compares_all);
   const mjcl_vec target = find_target(solver, level), eye = solver->first.body_from_eye.pos;
-  const double distance_m = has_middle ? fmax(mjcl_distance(eye, middle), solver->camera.near_m) : 1;
+  const double distance_m =
+      has_middle ? fmax(mjcl_distance(eye, middle), solver->camera.near_m) : 1;
   const double search_m =
       solver->desc.search_m > 0 ? solver->desc.search_m : SEARCH_SHARE_OF_DISTANCE * distance_m;
   for (size_t i = first; i < first + count; i++) {

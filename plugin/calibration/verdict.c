@@ -61,7 +61,8 @@ static mjcl_cue failing_cue(const mjcl_guess* guess, double least, double* agree
 
 bool mjcl_is_convincing(const mjcl_guess* guess) {
   double agreement;
-  return guess->marks.count >= LEAST_MARKS && failing_cue(guess, CONVINCING_AGREEMENT, &agreement) == MJCL_CUE_COUNT;
+  return guess->marks.count >= LEAST_MARKS &&
+         failing_cue(guess, CONVINCING_AGREEMENT, &agreement) == MJCL_CUE_COUNT;
 }
 
 static void measure(const trial* t) {
@@ -151,10 +152,13 @@ static mjcl_status check_chance(const trial* t, mjcl_error* error) {
   shifted.optics.center_px[1] += 1.3 * shift_px;
   MJCL_TRY(mjcl_pair_up(t->solver, t->level, &shifted, 0, error));
   const double chance = agreement_of(shifted.tallies[MJCL_CUE_COLOR]);
-  if (agreement_of(t->best->tallies[MJCL_CUE_COLOR]) < chance + LEAST_LIFT * (1 - chance) && chance > 0.4) {
-    object(t->fit, MJCL_FIT_POOR,
-           "the pictures have so many edges that %.0f%% fit by chance, and the best pose does little "
-           "better; give masks or depth, or pictures with less noise", 100 * chance);
+  if (agreement_of(t->best->tallies[MJCL_CUE_COLOR]) < chance + LEAST_LIFT * (1 - chance) &&
+      chance > 0.4) {
+    object(
+        t->fit, MJCL_FIT_POOR,
+        "the pictures have so many edges that %.0f%% fit by chance, and the best pose does little "
+        "better; give masks or depth, or pictures with less noise",
+        100 * chance);
   }
   return MJCL_OK;
 }
@@ -172,7 +176,9 @@ static void check_agreement(const trial* t) {
 }
 
 static mjcl_status check_hold(const trial* t, mjcl_spread* spread, mjcl_error* error) {
-  MJCL_TRY(spread->is_finite ? mjcl_probe(t->solver, t->level, t->best, spread, &spread->is_finite, error) : MJCL_OK);
+  MJCL_TRY(spread->is_finite
+               ? mjcl_probe(t->solver, t->level, t->best, spread, &spread->is_finite, error)
+               : MJCL_OK);
   const double tolerance = t->solver->desc.tolerance,
                most_m = tolerance * t->best->optics.distance_m;
   if (!spread->is_finite) {

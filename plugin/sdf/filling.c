@@ -163,6 +163,7 @@ mjcl_status mjcl_renderer_set_sdf(mjcl_renderer* renderer, int32_t object_id, in
     return MJCL_NO_MEMORY("a distance field");
   }
   MJCL_TRY(set_formula(state, renderer, sdf ? sdf : &(mjcl_sdf){0}, entry, error));
+  renderer->part_revisions[MJCL_PART_SDF]++;
   const mjcl_status status = sdf ? store(renderer, sdf, entry, error) : MJCL_OK;
   entry->is_set = sdf && status == MJCL_OK;
   return status;

@@ -60,6 +60,7 @@ mjcl_status mjcl_renderer_set_noise(mjcl_renderer* renderer, uint32_t material_i
   }
   entry->material_id = material_id;
   if (!noises) {
+    renderer->part_revisions[MJCL_PART_SDF]++;
     entry->is_set = false;
     return MJCL_OK;
   }
@@ -71,6 +72,7 @@ mjcl_status mjcl_renderer_set_noise(mjcl_renderer* renderer, uint32_t material_i
     status = make_row(&noises[i], i, &rows[i], error);
   }
   if (status == MJCL_OK) {
+    renderer->part_revisions[MJCL_PART_SDF]++;
     status = mjcl_sdf_store_rows(renderer, &entry->rows, rows, row_count, sizeof *rows, error);
     entry->is_set = status == MJCL_OK;
   }

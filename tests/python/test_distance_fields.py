@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from sdf_scene import AWAY, SOURCE, Stage, case, fractal
+from sdf_scene import AWAY, HEIGHT, SOURCE, WIDTH, Stage, case, fractal
 from support import assert_same_frames, level_difference, posed
 
 
@@ -334,6 +334,59 @@ def test_a_marched_sphere_has_smooth_edges(usual):
     difference = level_difference(marched.rgb, usual.draw().rgb)
     # The analytic one shades a pixel's centre where this shades the middle of four samples.
     assert (difference > 3).sum() <= 4
+
+
+def pose_gradients(stage, geom, **weights):
+    frames = stage.renderer.render(posed(stage.model))
+    grads = stage.renderer.backward(frames, wrt=("geom_pos", "geom_quat", "cam_pos"), **weights)
+    row = stage.model.geom(geom).id
+    return grads["geom_pos"][0, row], grads["geom_quat"][0, row], grads["cam_pos"][0, 0]
+
+
+RAMP = np.add.outer(np.linspace(0, 1, HEIGHT), np.linspace(-1, 2, WIDTH))[None, None]
+COLOR_RAMP = RAMP[..., None] * (1, -0.5, 0.3)
+
+
+def test_a_marched_shape_has_the_pose_gradients_of_the_analytic_one(usual):
+    usual.fill("capsule", *SHAPES["capsule"])
+    marched = pose_gradients(usual, "field", color=COLOR_RAMP, depth=RAMP)
+    usual.show_twin("capsule", SHAPES["capsule"])
+    analytic = pose_gradients(usual, "twin", color=COLOR_RAMP, depth=RAMP)
+    for ours, theirs in zip(marched, analytic, strict=True):
+        assert np.linalg.norm(ours - theirs) < 0.01 * np.linalg.norm(theirs)
+
+
+def test_noise_has_the_slope_that_differences_give(usual):
+    glowing_floor(usual, 1)
+    usual.model.geom("field").pos = AWAY
+    usual.renderer.set_noise("floor", scale=0.18)  # so the last octave is fading
+    # Weights that follow the pattern and its slopes make all three terms large.
+    shown = usual.draw().color - 0.5
+    weights = (shown + np.roll(shown, 1, 0) + np.roll(shown, 1, 1))[None, None]
+    found = pose_gradients(usual, "floor", color=weights, depth=0 * RAMP)[2]
+    for axis, step in enumerate(1e-3 * np.eye(3)):
+        losses = []
+        for side in (1, -1):
+            usual.model.cam("eye").pos = (0, 0, 1) + side * step
+            losses.append((weights * usual.draw().color).sum())
+        assert found[axis] == pytest.approx((losses[0] - losses[1]) / 2e-3, rel=0.02)
+
+
+def test_a_colour_gradient_through_a_volume_is_refused(wide):
+    with pytest.raises(ValueError, match="a volume is set"):
+        pose_gradients(wide, "field", color=COLOR_RAMP)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda stage: stage.fill("sphere", 0.2), lambda stage: stage.renderer.set_noise("floor")],
+    ids=["params", "noise"],
+)
+def test_frames_from_before_a_change_have_no_gradient(usual, change):
+    frames = usual.renderer.render(posed(usual.model))
+    change(usual)
+    with pytest.raises(ValueError, match="has changed since"):
+        usual.renderer.backward(frames, depth=RAMP)
 
 
 def test_a_shader_with_varyings_draws_solids_noise_and_smoke():

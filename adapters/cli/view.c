@@ -61,9 +61,12 @@ static mjcl_status render_shown(const show* s, size_t first, size_t count, mjcl_
   const cli_batch* batch = s->batch;
   mjcl_renderer* core = mjcl_mujoco_core(batch->renderer);
   char text[MJCL_RUN_TEXT_BYTES];
-  snprintf(text, sizeof text, "step %llu, %.3f s, at %.2f times real time",
-           (unsigned long long)s->step_count, (double)s->step_count * batch->model->opt.timestep,
-           s->speed);
+  char pace[48] = "";
+  if (s->seen.commands[MJCL_RUN_PAUSE] % 2 == 0) {
+    snprintf(pace, sizeof pace, ", at %.2f times real time", s->speed);
+  }
+  snprintf(text, sizeof text, "step %llu, %.3f s%s", (unsigned long long)s->step_count,
+           (double)s->step_count * batch->model->opt.timestep, pace);
   (void)mjcl_publish_text(core, text, NULL);
   (void)mjcl_publish_next_whole(core, NULL);
   const mjcl_mujoco_states states = {.env_count = batch->options->env_count,

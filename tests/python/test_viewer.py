@@ -180,7 +180,7 @@ def test_the_pointer_names_what_is_under_it_and_each_mode_shows_its_output(run, 
     hit = ids >= 0
     window.wait_for_words(f"{depth[hit].min():.3g} m", f"{depth[hit].max():.3g} m")
     brightness = window.view()[:200].sum(-1)[hit[:200]][np.argsort(depth[:200][hit[:200]])]
-    # Below the banners and above the legend, nearer is brighter.
+    # Above the legend, nearer is brighter. A banner covers a few of those pixels.
     assert np.corrcoef(brightness, np.arange(len(brightness)))[0, 1] < -0.9
 
     def has_a_colour_for_each_geom():

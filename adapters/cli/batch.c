@@ -7,28 +7,13 @@
 #include "report.h"
 #include "stopwatch.h"
 
-// A number is an id, unless a camera has it as its name.
-static mjcl_mujoco_camera choose_camera(const mjModel* model, const char* text) {
-  if (!text) {
-    return (mjcl_mujoco_camera){.id = model->ncam > 0 ? 0 : -1};
-  }
-  char* rest;
-  const long id = strtol(text, &rest, 10);
-  if (*rest || id < INT32_MIN || id > INT32_MAX || mj_name2id(model, mjOBJ_CAMERA, text) >= 0) {
-    return (mjcl_mujoco_camera){.name = text};
-  }
-  return (mjcl_mujoco_camera){.id = (int32_t)id};
-}
-
 static bool render(cli_batch* batch) {
   const mjcl_mujoco_states states = {.env_count = batch->options->env_count,
                                      .qpos = rollout_qpos(batch->rollout)};
   const mjcl_frames frames = {.rgb = batch->rgb, .diverged = batch->diverged};
   mjcl_error error;
   const mjcl_status status = mjcl_mujoco_render_states(batch->renderer, &states, &frames, &error);
-  for (const char* warning; (warning = mjcl_mujoco_next_warning(batch->renderer));) {
-    report_warning("%s", warning);
-  }
+  model_report_warnings(batch->renderer);
   return status == MJCL_OK || report_error("%s", error.message);
 }
 
@@ -71,7 +56,7 @@ void batch_close(cli_batch* batch) {
 
 bool batch_warm_up(cli_batch* batch, cli_look look, double* seconds_out) {
   const cli_options* options = batch->options;
-  const mjcl_mujoco_camera camera = choose_camera(batch->model, options->camera);
+  const mjcl_mujoco_camera camera = model_choose_camera(batch->model, options->camera);
   const mjcl_mujoco_desc desc = {
       .width_px = options->width_px,
       .height_px = options->height_px,

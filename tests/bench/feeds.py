@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 import arguments
 import gymnasium
+import mujoco
 import numpy as np
 from markdown_table import print_header, print_row
 
@@ -89,6 +90,8 @@ def main() -> None:
     arguments.add_device(parser)
     options = parser.parse_args()
 
+    # The tasks' deprecated attributes are not ours to mend, and MuJoCo would start a log file.
+    mujoco.set_mju_user_warning(lambda message: None)
     print_header(
         "Environment steps per second",
         "State only",

@@ -1,18 +1,20 @@
 """Central differences of renders, to hold `backward` against."""
 
+import contextlib
+
 import mujoco
 import numpy as np
+from scipy import ndimage
+from scipy.spatial import ConvexHull
 
 import mjcl
 
-SIZE = {"width": 64, "height": 48}
+SIZE = {"width": 128, "height": 96}
 OUTPUTS = ("color", "depth", "coverage", "segmentation", "normal")
 
 
 def icosphere(levels):
     """Vertices on the unit sphere, and faces."""
-    from scipy.spatial import ConvexHull
-
     golden = (1 + 5**0.5) / 2
     points = np.array(
         [np.roll((0, a, b * golden), k) for a in (-1, 1) for b in (-1, 1) for k in range(3)]
@@ -58,6 +60,7 @@ class Probe:
 
     def __init__(self, model, qpos=None, **options):
         self.model = model
+        self._held = {}
         self.renderer = mjcl.BatchRenderer(model, **{"outputs": OUTPUTS, **SIZE, **options})
         self.data = mujoco.MjData(model)
         if qpos is not None:
@@ -65,7 +68,19 @@ class Probe:
         mujoco.mj_kinematics(model, self.data)
         self.frames = self.renderer.render(qpos=self.data.qpos[None])
 
+    @contextlib.contextmanager
+    def holding(self, **fields):
+        """With these values in place of the model's."""
+        frames, self._held = self.frames, fields
+        try:
+            self.frames = self.render("cam_pos", self.value("cam_pos")[None])
+            yield
+        finally:
+            self.frames, self._held = frames, {}
+
     def value(self, name):
+        if name in self._held:
+            return self._held[name]
         if name in ("xpos", "xquat"):
             return getattr(self.data, name)
         if name.startswith("vis_headlight_"):
@@ -80,11 +95,12 @@ class Probe:
             return self.renderer.render(**poses | {name: values})
         if name in ("mesh_vert", "tex_data"):
             return self._render_assets(name, values)
-        self.renderer.set_fields(**{name: values})
+        fields = {n: np.stack([value] * len(values)) for n, value in self._held.items()}
+        self.renderer.set_fields(**fields | {name: values})
         try:
             return self.renderer.render(qpos=np.tile(self.data.qpos, (len(values), 1)))
         finally:
-            self.renderer.set_fields(**{name: None})
+            self.renderer.set_fields(**dict.fromkeys([*fields, name]))
 
     def _render_assets(self, name, values):
         is_mesh = name == "mesh_vert"
@@ -121,8 +137,6 @@ class Probe:
         return directions.reshape(len(up), -1) @ found.ravel(), expected
 
     def _is_smooth(self, moved, output):
-        from scipy import ndimage
-
         ids = np.concatenate([moved.segmentation, self.frames.segmentation])[..., 0]
         near = (1, 1, 3, 3)
         is_smooth = ndimage.maximum_filter(ids.max(0, keepdims=True), near) == (

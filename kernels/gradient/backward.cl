@@ -77,6 +77,7 @@ STAGE lanem aim_sights(sight* sights, int count, int x, int y, tally* sums) {
                                                          : packet_region(view, x, y, 0);
   for (int i = 0; i < count; i++) {
     sights[i].area = area;
+    sights[i].corner_px = (int2)(x, y);
     beam_in_world(sights[i].frustum, &own, &sights[i].rays);
   }
   return own.exists & (column < (float)camera->width_px) & (row < (float)camera->height_px);
@@ -186,6 +187,7 @@ STAGE void backward_tile(const world* w, uint camera, int left, int top,
   tally muted = *sums;
   muted.camera = &unused;
   muted.wants = 0;
+  muted.is_muted = true;
 
   survey_rows rows;
   for (int row = 0; row < row_count + 2; row++) {

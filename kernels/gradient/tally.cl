@@ -63,6 +63,7 @@ typedef struct {
   global int* digits;  // the environment's
   camera_sums* camera;
   uint wants;
+  bool is_muted;  // the packet is another work item's
 } tally;
 
 static void add_to_sum(const tally* sums, uint index, float term) {
@@ -142,6 +143,9 @@ INLINE uint texture_sums(const tally* sums, uint texture) {
   global const mjcl_ledger* ledger = sums->ledger;
   return WANTS(sums, TEXELS) ? ((global const uint*)(ledger + 1))[ledger->mesh_count + texture] : 0;
 }
+
+// With a shader, these bits of lit_by differ across the edges of a pattern on the surface.
+#define PATTERN_BITS (USES(SHADER) ? ~0xffff : 0)
 
 // The gradient by what shading reads at a hit. Vectors are in the world's axes.
 typedef struct {

@@ -47,12 +47,13 @@ static void add_button(bar* b, bar_end end, const char* label, bool is_on, int w
   }
 }
 
-static void add_text(bar* b, bar_end end, text_style style, uint32_t ink, const char* text,
+static bool add_text(bar* b, bar_end end, text_style style, uint32_t ink, const char* text,
                      int gap) {
   const int x = take_room(b, end, canvas_text_width(b->canvas, style, text), gap);
   if (x >= 0) {
     canvas_text(b->canvas, x, b->y, style, ink, text);
   }
+  return x >= 0;
 }
 
 static phrase camera_name(const viewer* v, const view* w) {
@@ -89,8 +90,8 @@ static void add_look_buttons(bar* b, const viewer* v) {
              ACTION_FOLLOW);
   add_button(b, AT_LEFT, "shadows", v->facts.has_shadows != w->flips_shadows, ACTION_SHADOWS);
   b->left += WIDE_GAP - GAP;
-  if (v->facts.groups) {
-    add_text(b, AT_LEFT, TEXT_PLAIN, INK_FAINT, "groups", 2 * GAP);
+  if (!v->facts.groups || !add_text(b, AT_LEFT, TEXT_PLAIN, INK_FAINT, "groups", 2 * GAP)) {
+    return;
   }
   for (int group = 0; group < GROUP_COUNT; group++) {
     if (v->facts.groups >> group & 1) {

@@ -70,6 +70,32 @@ def test_a_goal_that_a_reset_moves_is_followed(field):
     assert_same_pictures(observed, np.stack(play(make_reference(task=task))))
 
 
+class Recompiled(Goal):
+    """As dm_control's composer does."""
+
+    def reset(self, **arguments):
+        self.__init__()
+        return super().reset(**arguments)
+
+
+class LateGoal(Goal):
+    """As Gymnasium-Robotics does, it puts its goal in place only for a render."""
+
+    def reset(self, **arguments):
+        result = super().reset(**arguments)
+        self.goal = self.model.site_pos.copy()
+        self.model.site_pos = 9
+        return result
+
+    def _render_callback(self):
+        self.model.site_pos = self.goal
+
+
+@pytest.mark.parametrize("task", [Recompiled, LateGoal])
+def test_other_ways_to_move_a_goal_are_followed(task):
+    assert_same_pictures(np.stack(play(make(task=task))), np.stack(play(make_reference())))
+
+
 def test_spawned_workers_are_followed():
     observed = play(make(partial(AsyncVectorEnv, context="spawn")))
     assert_same_pictures(np.stack(observed), np.stack(play(make_reference())))

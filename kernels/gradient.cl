@@ -13,7 +13,11 @@
 #include "gradient/noise.cl"
 #include "gradient/surface.cl"
 #include "gradient/light.cl"
+#if USES(HARMONICS)
+#include "gradient/harmonics.cl"
+#else
 #include "gradient/seam.cl"
+#endif
 #include "gradient/shade.cl"
 #include "gradient/survey.cl"
 #include "gradient/edges.cl"

@@ -78,6 +78,12 @@ STAGE void shade_backward(const world* w, const sight* look, const hit* found, b
     paint_sky(w, look, found->t, on_sky, &color);
     out->slope = sky_backward(w, look, found->t, on_sky, &d_raw, sums);
   }
+#if USES(HARMONICS)
+  if (LIGHTING(w)->shows_background && lane_any(active & !on_surface)) {
+    paint_environment(w, &look->rays.center.dir, active & !on_surface, &color);
+    out->slope = background_backward(w, look, active & !on_surface, &color, d_color, sums);
+  }
+#endif
   if (lane_any(on_surface)) {
     surface s;
     surface_gradient d = {0};
@@ -86,7 +92,7 @@ STAGE void shade_backward(const world* w, const sight* look, const hit* found, b
     color = (paint){pick3(on_surface, raw.rgb, color.rgb), raw.alpha};
     if (has_fog) {
       const lane3 contrast =
-          sub3(mix3(saturate3(color.rgb), haze_color, haze), read3(style->fog_color));
+          sub3(mix3(film_color(color.rgb), haze_color, haze), read3(style->fog_color));
       distance_backward(look, found->t,
                         only(on_surface & (clear > 0.0f) & (clear < 1.0f),
                              -fog_rate * dot3(d_color->rgb, contrast)),
@@ -98,7 +104,7 @@ STAGE void shade_backward(const world* w, const sight* look, const hit* found, b
     out->lit_by = d.lit_by;
   }
 
-  lane3 rgb = saturate3(color.rgb);
+  lane3 rgb = film_color(color.rgb);
   rgb = pick3(on_surface | on_sky, fogged(w, rgb, found->t), rgb);
   if (lane_any(haze > 0.0f)) {
     const lane3 contrast = sub3(fogged(w, haze_color, found->t), rgb);

@@ -250,7 +250,7 @@ STAGE void survey_packet(const world* w, const sight sights[2], bool has_image, 
       survey_mirror(w, sights, active, layers, &image, sums);
     }
     survey_color(w, sights, active, has_image ? &image : 0, front, sums);
-    front->value.color = saturate3(front->value.color);
+    front->value.color = film_color(front->value.color);
   } else {
     trace_centers(w, sights, ALL_OF_THEM, active, &front->found);
     front->lit_by = 0;

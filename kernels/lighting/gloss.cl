@@ -237,6 +237,11 @@ STAGE void read_maps(const world* w, global const mjcl_finish* finish, uint id, 
   p->brush = pick3(mask, brush, p->brush);
 }
 
+// Whether it depends on where a point is on its instance, or on how that is turned.
+INLINE bool has_grain(global const mjcl_finish* finish) {
+  return finish->is_anisotropic || finish->blend_map.columns;
+}
+
 // Completes a patch that has its normal. Returns each lane's finish, or -1.
 INLINE lanei find_finishes(const world* w, const hit* found, const lane3* point, lanem active,
                            patch* p) {
@@ -250,7 +255,7 @@ INLINE lanei find_finishes(const world* w, const hit* found, const lane3* point,
     finishes = mask ? (lanei)index : finishes;
     p->metallic = mask ? (lanef)metallic_of(&geom_of(w, id)->material) : p->metallic;
     p->roughness = mask ? (lanef)roughness_of(&geom_of(w, id)->material) : p->roughness;
-    if (finish->is_anisotropic || finish->blend_map.columns) {
+    if (has_grain(finish)) {
       read_maps(w, finish, id, point, found->part, mask, p);
     }
   }

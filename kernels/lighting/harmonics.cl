@@ -58,6 +58,18 @@ INLINE void find_basis(lane3 dir, lanef basis[TERMS]) {
   }
 }
 
+// How a white Lambertian surface answers to light.
+INLINE void find_matte_terms(lane3 normal, lanef terms[TERMS]) {
+  find_basis(normal, terms);
+  UNROLLED(l, MJCL_BANDS) {
+    UNROLLED(m, 2 * MJCL_BANDS - 1) {
+      if (m <= 2 * l) {
+        terms[l * l + m] *= cosine_bands[l];
+      }
+    }
+  }
+}
+
 INLINE void turn_about_z(angle turn, lanef terms[TERMS]) {
   angle multiple = turn;
   UNROLLED(m, MJCL_BANDS) {

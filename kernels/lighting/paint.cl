@@ -1,7 +1,23 @@
 // The radiance that leaves a packet's surfaces, under the environment and the scene's lights.
 
-// Adds the scene's lights. As in MuJoCo, one whose diffuse colour is 1 shows a white surface that
-// faces it as 1.
+// As in MuJoCo, a light whose diffuse colour is 1 shows a white surface that faces it as 1.
+INLINE lane3 reflect_light(const patch* p, const response* answer, lane3 to_light) {
+  lane3 gloss = grey3(0.0f);
+  if (HAS_GLOSS && answer->color_count > 0) {
+    reflect_beam(answer, &to_light, &gloss);
+  }
+  return step3(scale3(gloss, M_PI_F), answer->matte, dot3(p->normal, to_light));
+}
+
+// `irradiance` is over pi.
+INLINE lane3 reflect_environment(const world* w, const response* answer, lane3 irradiance) {
+  lane3 gloss = grey3(-0.0f);
+  if (HAS_GLOSS && answer->color_count > 0) {
+    reflect_shared(answer, placed_light(w)->light, &gloss);
+  }
+  return add3(gloss, mul3(answer->matte, irradiance));
+}
+
 STAGE void add_scene_lights(const world* w, const sight* look, const surface* s, const patch* p,
                             const response* answer, lanef t, bool takes_shadows, lanem active,
                             lane3* restrict radiance) {
@@ -13,17 +29,11 @@ STAGE void add_scene_lights(const world* w, const sight* look, const surface* s,
         !find_arrival(1, light, aim_of(w, look, id), &s->corners, active, &a)) {
       continue;
     }
-    const lanef incidence = dot3(p->normal, a.to_light[0]);
-    lanem lit = a.reaches[0] & (incidence > 0.0f);
+    lanem lit = a.reaches[0] & (dot3(p->normal, a.to_light[0]) > 0.0f);
     if (takes_shadows && light->casts_shadow && lane_any(lit)) {
       lit &= !in_shadow(w, look, id, s, &above, -1, lit);
     }
-    lane3 reflected = scale3(answer->matte, incidence);
-    if (HAS_GLOSS && answer->color_count > 0 && lane_any(lit)) {
-      lane3 gloss;
-      reflect_beam(answer, a.to_light, &gloss);
-      reflected = step3(reflected, gloss, M_PI_F);
-    }
+    lane3 reflected = lane_any(lit) ? reflect_light(p, answer, a.to_light[0]) : grey3(0.0f);
     if (SDF_USES(VOLUMES) && takes_shadows && light->casts_shadow) {
       reflected = scale3(reflected, through_volumes(w, id, above, lit));
     }
@@ -68,12 +78,7 @@ INLINE lane3 find_radiance(const world* w, const sight* look, const surface* s, 
       find_response(w, finishes, &p, &answer);
     }
   }
-  lane3 reflected = mul3(answer.matte, irradiance);
-  if (HAS_GLOSS && answer.color_count > 0) {
-    lane3 gloss;
-    reflect_shared(&answer, placed_light(w)->light, &gloss);
-    reflected = add3(reflected, gloss);
-  }
+  const lane3 reflected = reflect_environment(w, &answer, irradiance);
   radiance = pick3(is_baked, radiance, add3(radiance, reflected));
 #if HAS_TRANSFER
   if (LIGHTING(w)->has_neighbourhoods) {
@@ -86,13 +91,18 @@ INLINE lane3 find_radiance(const world* w, const sight* look, const surface* s, 
   return radiance;
 }
 
-// Paints the `active` lanes, whose surface is *s.
-INLINE void paint_in_environment(const world* w, const sight* look, const surface* s, const ray* r,
-                                 const hit* found, bool is_opaque, lanem active, paint* color) {
+INLINE paint find_texel(const world* w, const surface* s, bool is_opaque, lanem active) {
   paint texel = {grey3(1.0f), 1.0f};
   FOR_DISTINCT(id, mask, active ? s->texture : (lanei)-1) {
     apply_texture(w, id, &s->texel, mask, !is_opaque, &texel);
   }
+  return texel;
+}
+
+// Paints the `active` lanes, whose surface is *s.
+INLINE void paint_in_environment(const world* w, const sight* look, const surface* s, const ray* r,
+                                 const hit* found, bool is_opaque, lanem active, paint* color) {
+  const paint texel = find_texel(w, s, is_opaque, active);
   const lanem is_lit = active & ((s->flags & MJCL_GEOM_UNLIT) == 0);
   const lane3 radiance = find_radiance(w, look, s, r, found, texel.rgb, is_opaque, is_lit);
   color->rgb = pick3(is_lit, radiance, pick3(active, mul3(s->color.rgb, texel.rgb), color->rgb));

@@ -112,15 +112,3 @@ INLINE void find_vertex_response(const world* w, uint id, lane3 point, lane3 nor
 INLINE void read_corners(global const uint* corners, lanei triangle, lanei vertices[4]) {
   lane_load4((global const uint2*)corners, 2 * triangle, vertices);
 }
-
-// Of a direction, the answer of a white Lambertian surface that faces it.
-INLINE void find_matte_terms(lane3 normal, lanef terms[TERMS]) {
-  find_basis(normal, terms);
-  UNROLLED(l, MJCL_BANDS) {
-    UNROLLED(m, 2 * MJCL_BANDS - 1) {
-      if (m <= 2 * l) {
-        terms[l * l + m] *= cosine_bands[l];
-      }
-    }
-  }
-}

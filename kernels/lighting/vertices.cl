@@ -82,6 +82,10 @@ kernel void place_transfers(WORLD_PARAMETERS) {
   key->view[KEY_FINISH + 3] = 2 * transfer->revision + pass_count(&w, transfer);
 }
 
+INLINE lane3 toward_eye(global const mjcl_transfer_key* key, lane3 point) {
+  return unit3(step3(read3(key->view + KEY_EYE), point, -key->view[KEY_EYE_W]));
+}
+
 // A lane's worth of a bake's vertices, as one camera sees them.
 typedef struct {
   global const mjcl_transfer_place* transfer;
@@ -109,7 +113,7 @@ INLINE bool open_group(const world* w, uint camera, uint group, vertex_group* g)
   lanef least_cosine;
   read_sites(POOL(w, mjcl_site, g->transfer->sites_at), g->exists ? wanted : (lanei)0, &g->point,
              &g->normal, &least_cosine);
-  g->to_eye = unit3(step3(read3(g->key->view + KEY_EYE), g->point, -g->key->view[KEY_EYE_W]));
+  g->to_eye = toward_eye(g->key, g->point);
   g->vertices = (g->exists & (dot3(g->to_eye, g->normal) > least_cosine)) ? wanted : (lanei)-1;
   return true;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "gradient/request.h"
+#include "lighting/lighting.h"
 #include "render/pass.h"
 #include "status.h"
 
@@ -136,8 +137,9 @@ static mjcl_status run_take(mjcl_renderer* renderer, const mjcl_take* take, void
   MJCL_TRY(mjcl_job_plan_parts(renderer, &take->batch, &pass.plan, error));
   MJCL_REQUIRE(!e->pixels[COLOR] || !(recipe->features & MJCL_FEATURE_SHADER),
                "this shader has no gradient by color");
-  MJCL_REQUIRE(!e->pixels[COLOR] || !(recipe->features & MJCL_FEATURE_HARMONICS),
-               "environment light has no gradient by color");
+  if (recipe->features & MJCL_FEATURE_HARMONICS) {
+    MJCL_TRY(mjcl_lighting_check_gradient(renderer, e->request->ledger, error));
+  }
   return mjcl_pass_run(renderer, &pass, &take->batch, error);
 }
 

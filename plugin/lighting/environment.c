@@ -112,13 +112,16 @@ static mjcl_status set_values(mjcl_lighting* lighting, mjcl_renderer* renderer,
   if (status == MJCL_OK && shows_picture) {
     status = send_backgrounds(lighting, renderer, shape, given->values, count, error);
   }
-  free(status == MJCL_OK ? lighting->coefficients : coefficients);
+  free(status == MJCL_OK ? lighting->set.coefficients : coefficients);
   MJCL_TRY(status);
-  lighting->coefficients = coefficients;
-  lighting->light_count = given->count;
+  if (given->bands != lighting->bands || shows_picture || lighting->background_side) {
+    mjcl_lighting_changed(renderer);
+  }
+  lighting->set.coefficients = coefficients;
+  lighting->set.light_count = given->count;
   lighting->bands = given->bands;
-  lighting->is_windowed = given->is_windowed;
-  lighting->is_background = given->is_background;
+  lighting->set.is_windowed = given->is_windowed;
+  lighting->set.is_background = given->is_background;
   lighting->background_side = shows_picture ? mjcl_background_side(shape) : 0;
   return MJCL_OK;
 }
@@ -153,13 +156,13 @@ mjcl_status mjcl_lighting_set_rotation(mjcl_renderer* renderer, const float* qua
                  "rotation %zu is (%g, %g, %g, %g); a quaternion must be finite and not zero",
                  at / 4, q[0], q[1], q[2], q[3]);
   }
-  if (!MJCL_LIST_RESIZE(&lighting->quats, floats)) {
+  if (!MJCL_LIST_RESIZE(&lighting->set.quats, floats)) {
     return MJCL_NO_MEMORY("the rotations");
   }
   if (quats) {
-    memcpy(lighting->quats.items, quats, floats * sizeof *quats);
+    memcpy(lighting->set.quats.items, quats, floats * sizeof *quats);
   }
-  lighting->quat_count = quats ? count : 0;
+  lighting->set.quat_count = quats ? count : 0;
   return MJCL_OK;
 }
 
@@ -169,7 +172,7 @@ mjcl_status mjcl_lighting_coefficients(mjcl_renderer* renderer,
   mjcl_lighting* lighting;
   MJCL_TRY(mjcl_lighting_of(renderer, &lighting, error));
   MJCL_REQUIRE(coefficients_out, "coefficients_out is NULL");
-  *coefficients_out =
-      (mjcl_light_coefficients){lighting->coefficients, lighting->light_count, lighting->bands};
+  *coefficients_out = (mjcl_light_coefficients){lighting->set.coefficients,
+                                                lighting->set.light_count, lighting->bands};
   return MJCL_OK;
 }

@@ -146,6 +146,7 @@ mjcl_status mjcl_lighting_set_brdf(mjcl_renderer* renderer, uint32_t material,
   MJCL_TRY(status);
   *old = made;
   lighting->finish_revision++;
+  mjcl_lighting_changed(renderer);
   return MJCL_OK;
 }
 

@@ -18,26 +18,26 @@ static mjcl_status plan_light(mjcl_lighting* lighting, mjcl_renderer* renderer,
   mjcl_lighting_table* table = &lighting->table;
   const size_t light_bytes = sizeof(float[3]) * lighting->bands * lighting->bands;
   const mjcl_row_source light = {"the environment map",
-                                 lighting->light_count ? lighting->coefficients : NULL,
-                                 lighting->light_count, light_bytes, NULL};
+                                 lighting->set.light_count ? lighting->set.coefficients : NULL,
+                                 lighting->set.light_count, light_bytes, NULL};
   const mjcl_row_source quats = {"the environment's rotation",
-                                 lighting->quat_count ? lighting->quats.items : NULL,
-                                 lighting->quat_count, sizeof table->quat, NULL};
+                                 lighting->set.quat_count ? lighting->set.quats.items : NULL,
+                                 lighting->set.quat_count, sizeof table->quat, NULL};
   MJCL_TRY(
       mjcl_rows_send(&lighting->light_rows, renderer, &light, batch, &table->own_light, error));
   MJCL_TRY(mjcl_rows_send(&lighting->quat_rows, renderer, &quats, batch, &table->own_quat, error));
-  memcpy(table->light, lighting->coefficients, light_bytes);
-  if (lighting->quats.count > 0) {
-    memcpy(table->quat, lighting->quats.items, sizeof table->quat);
+  memcpy(table->light, lighting->set.coefficients, light_bytes);
+  if (lighting->set.quats.count > 0) {
+    memcpy(table->quat, lighting->set.quats.items, sizeof table->quat);
   }
   for (uint32_t l = 0; l < lighting->bands; l++) {
     table->window[l] =
-        lighting->is_windowed ? (float)(0.5 + 0.5 * cos(MJCL_PI * l / lighting->bands)) : 1;
+        lighting->set.is_windowed ? (float)(0.5 + 0.5 * cos(MJCL_PI * l / lighting->bands)) : 1;
   }
   const uint32_t side = lighting->background_side;
   table->background = (mjcl_map_place){mjcl_slot_units(lighting->background_slot), side, side};
-  table->background_stride = lighting->light_count ? side * side : 0;
-  table->shows_background = lighting->is_background || lighting->is_probing;
+  table->background_stride = lighting->set.light_count ? side * side : 0;
+  table->shows_background = lighting->set.is_background || lighting->is_probing;
   table->exposure = lighting->exposure;
   return MJCL_OK;
 }
@@ -112,8 +112,8 @@ static void destroy(void* state) {
   mjcl_rows_free(&lighting->light_rows);
   mjcl_rows_free(&lighting->quat_rows);
   mjcl_rows_free(&lighting->sampled_rows);
-  free(lighting->coefficients);
-  free(lighting->quats.items);
+  free(lighting->set.coefficients);
+  free(lighting->set.quats.items);
   free(lighting->projector.weights.items);
   free(lighting->probe_projector.weights.items);
   free(lighting->sampled.items);
@@ -122,8 +122,12 @@ static void destroy(void* state) {
   free(lighting);
 }
 
-static const mjcl_part_hooks hooks = {
-    .plan = plan_lighting, .before_draw = place_light, .destroy = destroy};
+static const mjcl_part_hooks hooks = {.plan = plan_lighting,
+                                      .before_draw = place_light,
+                                      .destroy = destroy,
+                                      .remember = mjcl_lighting_remember,
+                                      .exchange = mjcl_lighting_exchange,
+                                      .forget = mjcl_lighting_forget};
 
 static mjcl_status settle(mjcl_renderer* renderer, mjcl_error* error) {
   MJCL_REQUIRE(renderer, "the renderer is NULL");
@@ -138,6 +142,7 @@ mjcl_status mjcl_lighting_enable(mjcl_renderer* renderer, bool is_on, mjcl_error
   if (is_on == (part->hooks != NULL)) {
     return MJCL_OK;
   }
+  mjcl_lighting_changed(renderer);
   if (!is_on) {
     destroy(part->state);
     *part = (mjcl_part){0};
@@ -150,11 +155,11 @@ mjcl_status mjcl_lighting_enable(mjcl_renderer* renderer, bool is_on, mjcl_error
     free(coefficients);
     return MJCL_NO_MEMORY("the lighting");
   }
-  lighting->coefficients = coefficients;
+  lighting->set.coefficients = coefficients;
   lighting->bands = MJCL_DEFAULT_BANDS;
   lighting->exposure = 1;
   for (int color = 0; color < 3; color++) {
-    lighting->coefficients[color] = (float)(FIRST_RADIANCE * sqrt(4 * MJCL_PI));
+    lighting->set.coefficients[color] = (float)(FIRST_RADIANCE * sqrt(4 * MJCL_PI));
   }
   *part = (mjcl_part){&hooks, lighting};
   return MJCL_OK;

@@ -23,15 +23,20 @@ typedef struct mjcl_held_finish {
   mjcl_slot map_slot;
 } mjcl_held_finish;
 
-typedef struct mjcl_lighting {
-  uint32_t bands;
+// What a caller may set at every step, and so what a tape remembers.
+typedef struct mjcl_light_setting {
   size_t light_count;  // 0: one for all
   float* coefficients;
   bool is_windowed;
   bool is_background;
-  float exposure;
   size_t quat_count;  // likewise
   MJCL_LIST(float) quats;
+} mjcl_light_setting;
+
+typedef struct mjcl_lighting {
+  uint32_t bands;
+  mjcl_light_setting set;
+  float exposure;
   mjcl_rows light_rows, quat_rows;
   mjcl_projector projector;
 
@@ -60,6 +65,19 @@ typedef struct mjcl_lighting {
 // Fails unless environment lighting is on. It waits for what was submitted.
 mjcl_status mjcl_lighting_of(mjcl_renderer* renderer, mjcl_lighting** lighting_out,
                              mjcl_error* error);
+
+// Tells the backward pass of a change that a tape does not remember.
+static inline void mjcl_lighting_changed(mjcl_renderer* renderer) {
+  renderer->part_revisions[MJCL_PART_HARMONICS]++;
+}
+
+// backward.c: the hooks of mjcl_part_hooks, and what the last plan has no gradient for.
+void* mjcl_lighting_remember(const void* state);
+void mjcl_lighting_exchange(void* state, void* remembered);
+void mjcl_lighting_forget(void* remembered);
+struct mjcl_ledger;
+mjcl_status mjcl_lighting_check_gradient(const mjcl_renderer* renderer,
+                                         const struct mjcl_ledger* ledger, mjcl_error* error);
 
 // probe.c: draws the probe's cubes and sends their light, if there is a probe.
 mjcl_status mjcl_probe_plan(mjcl_lighting* lighting, mjcl_renderer* renderer,

@@ -23,6 +23,7 @@ mjcl_status mjcl_lighting_set_probe(mjcl_renderer* renderer, const mjcl_light_pr
     lighting->probe = *probe;
   }
   lighting->has_probe = probe != NULL;
+  mjcl_lighting_changed(renderer);
   return MJCL_OK;
 }
 

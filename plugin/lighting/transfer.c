@@ -129,6 +129,7 @@ mjcl_status mjcl_bake_install(mjcl_lighting* lighting, mjcl_renderer* renderer, 
   const mjcl_status status = mjcl_pool_finish(
       &renderer->device, send_bake(bake, renderer, sites, coefficients, error), error);
   bake->is_set = status == MJCL_OK;
+  mjcl_lighting_changed(renderer);
   return status;
 }
 
@@ -136,6 +137,7 @@ mjcl_status mjcl_transfer_remove(mjcl_renderer* renderer, mjcl_object geom, mjcl
   mjcl_bake* bake;
   MJCL_TRY(mjcl_bake_of(renderer, geom, &bake, error));
   bake->is_set = false;
+  mjcl_lighting_changed(renderer);
   bake->mode = MJCL_TRANSFER_FREE;
   return MJCL_OK;
 }

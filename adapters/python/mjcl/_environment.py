@@ -108,6 +108,16 @@ def _read_maps(image: Any, kind: str | None) -> NDArray[np.float32]:
     return real_array("image", image, np.float32)
 
 
+def _likely_kind(shape: tuple[int, ...]) -> str:
+    # Those counts of coefficients that hardly any map has as its width.
+    if len(shape) == 3 and shape[1] in (9, 25, 36, 49, 81, 100) and shape[1] != 2 * shape[0]:
+        raise ValueError(
+            f"image has shape {shape}, as a map and as N lights' coefficients could; say which "
+            'with kind="equirectangular" or kind="coefficients"'
+        )
+    return "coefficients" if len(shape) == 2 else "equirectangular"
+
+
 def _describe_maps(image: object, kind: str | None, bands: int | None) -> dict[str, Any]:
     """The fields of an mjcl_environment."""
     if isinstance(image, str) and image == "skybox":
@@ -115,7 +125,7 @@ def _describe_maps(image: object, kind: str | None, bands: int | None) -> dict[s
             raise ValueError(f"kind is {kind!r}, but the skybox is a cube")
         return {"kind": lib.MJCL_ENVIRONMENT_SKY, "bands": bands or 0}
     maps = _read_maps(image, kind)
-    kind = kind or ("coefficients" if maps.ndim == 2 else "equirectangular")
+    kind = kind or _likely_kind(maps.shape)
     wanted = _SHAPES[kind]
     own = maps.shape[-len(wanted) :]
     if (
@@ -213,6 +223,9 @@ class Environments(RendererBase):
             self._light(lib.mjcl_lighting_coefficients, light)
             leading = (light.count,) if light.count else ()
             return copy_floats(light.values, *leading, light.bands**2, 3)
+
+    def _gradient_of_environment(self) -> tuple[int, tuple[int, ...]]:
+        return lib.MJCL_GRADIENT_HARMONICS, self.environment.shape[-2:]
 
     def _body_index(self, body: object) -> int:
         """Among the core's bodies, where those of an mjcl.Scene come after the world's."""

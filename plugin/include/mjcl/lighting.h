@@ -56,7 +56,8 @@ MJCL_API mjcl_status mjcl_lighting_set_environment(mjcl_renderer* renderer,
 MJCL_API mjcl_status mjcl_lighting_set_rotation(mjcl_renderer* renderer, const float* quats,
                                                 size_t count, mjcl_error* error);
 
-// The light as it was set, before its window and its rotation.
+// The light as it was set, before its window and its rotation. MJCL_GRADIENT_HARMONICS in
+// <mjcl/gradient.h> is the gradient by one environment's (bands^2 x 3).
 typedef struct mjcl_light_coefficients {
   const float* values;  // (count x bands^2 x 3); it holds until the next environment is set
   size_t count;         // 0: one for all

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "device/gemm.h"
+#include "device/context.h"
 #include "device/startup.h"
 #include "status.h"
 
@@ -30,9 +30,9 @@ static mjcl_status open_at_startup(void* context, mjcl_error* error) {
   const opening* open = context;
   mjcl_device* device = open->device;
   MJCL_TRY(mjcl_choose_device(open->desc, &device->choice, error));
+  MJCL_TRY(mjcl_context_join(&device->choice, &device->shared, error));
+  device->context = device->shared->handle;
   cl_int code;
-  device->context = clCreateContext(NULL, 1, &device->choice.id, NULL, NULL, &code);
-  MJCL_TRY(mjcl_device_check(code, "clCreateContext", error));
   device->queue = clCreateCommandQueue(device->context, device->choice.id, 0, &code);
   return mjcl_device_check(code, "clCreateCommandQueue", error);
 }
@@ -49,13 +49,10 @@ mjcl_status mjcl_device_open(mjcl_device* device, const mjcl_device_desc* desc, 
 }
 
 void mjcl_device_close(mjcl_device* device) {
-  mjcl_gemm_forget(device);
   if (device->queue) {
     clReleaseCommandQueue(device->queue);
   }
-  if (device->context) {
-    clReleaseContext(device->context);
-  }
+  mjcl_context_leave(device->shared);
 }
 
 static mjcl_status create_buffer(mjcl_device* device, mjcl_buffer* buffer, void* host,

@@ -9,12 +9,12 @@ enum { MJCL_MAX_LAUNCHES = 16 };
 typedef struct mjcl_device {
   mjcl_choice choice;
   uint64_t chunk_bytes;
-  cl_context context;
+  struct mjcl_context* shared;
+  cl_context context;  // that of `shared`
   cl_command_queue queue;
   cl_event launches[MJCL_MAX_LAUNCHES];  // since the last mjcl_device_finish
   uint32_t launch_count;
-  bool has_multiplied;  // so CLBlast holds the context
-  uint32_t rank;        // among those of its renderer
+  uint32_t rank;  // among those of its renderer
   struct mjcl_device* next;
 } mjcl_device;
 

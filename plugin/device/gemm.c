@@ -8,6 +8,7 @@
 
 // CLBlast's caches belong to the whole process, and before 1.6.1 threads could race in them.
 static pthread_mutex_t clblast_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool clblast_holds_contexts;
 
 static CLBlastTranspose transpose_of(const mjcl_matrix* matrix) {
   return matrix->is_transposed ? CLBlastTransposeYes : CLBlastTransposeNo;
@@ -27,7 +28,7 @@ mjcl_status mjcl_gemm(mjcl_device* device, const mjcl_product* product, mjcl_err
 
   // Every other routine, the batched ones too, would build a program of its own.
   pthread_mutex_lock(&clblast_lock);
-  device->has_multiplied = true;
+  clblast_holds_contexts = true;
   const CLBlastStatusCode code = CLBlastSgemm(
       CLBlastLayoutRowMajor, transpose_of(a), transpose_of(b), m, n, k, 1, a->memory, a->first,
       stride_of(a, m, k), b->memory, b->first, stride_of(b, k, n), product->accumulates ? 1 : 0,
@@ -45,10 +46,11 @@ mjcl_status mjcl_gemm(mjcl_device* device, const mjcl_product* product, mjcl_err
 
 // There is no call for one context alone. The others get their program back from the driver's
 // cache.
-void mjcl_gemm_forget(const mjcl_device* device) {
-  if (device->has_multiplied) {
-    pthread_mutex_lock(&clblast_lock);
+void mjcl_gemm_forget(void) {
+  pthread_mutex_lock(&clblast_lock);
+  if (clblast_holds_contexts) {
     (void)CLBlastClearCache();
-    pthread_mutex_unlock(&clblast_lock);
+    clblast_holds_contexts = false;
   }
+  pthread_mutex_unlock(&clblast_lock);
 }

@@ -23,7 +23,7 @@ typedef struct mjcl_product {
 // Only enqueues. Any thread may call it.
 mjcl_status mjcl_gemm(mjcl_device* device, const mjcl_product* product, mjcl_error* error);
 
-// Makes CLBlast let go of the context of a device that is being closed.
-void mjcl_gemm_forget(const mjcl_device* device);
+// Makes CLBlast let go of a context that is being released.
+void mjcl_gemm_forget(void);
 
 #endif  // MJCL_DEVICE_GEMM_H_

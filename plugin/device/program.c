@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/context.h"
+#include "device/startup.h"
 #include "status.h"
 
 // A caller who tries one shader after another should not keep them all.
@@ -68,13 +70,13 @@ static mjcl_status build(mjcl_program* program, const mjcl_device* device, mjcl_
   (void)snprintf(
       options, sizeof options,
       "-cl-std=CL1.2 -w -cl-denorms-are-zero -DMJCL_LANES=%u -DMJCL_SAMPLES=%u -DMJCL_FEATURES=%u",
-      device->choice.info.lanes, program->samples, program->features);
+      program->lanes, program->samples, program->features);
   code = clBuildProgram(program->program, 1, &device->choice.id, options, NULL, NULL);
   return code == CL_SUCCESS ? MJCL_OK : fail_with_log(device, program, code, error);
 }
 
 static bool is_same(const mjcl_program* a, const mjcl_program* b) {
-  return a->features == b->features && a->samples == b->samples &&
+  return a->features == b->features && a->samples == b->samples && a->lanes == b->lanes &&
          strcmp(a->defines, b->defines) == 0 && strcmp(a->sources, b->sources) == 0;
 }
 
@@ -86,33 +88,78 @@ static mjcl_program* move_to_end(mjcl_programs* programs, size_t index, mjcl_pro
   return &programs->items[programs->count - 1];
 }
 
+static mjcl_program* find(mjcl_programs* programs, const mjcl_program* wanted) {
+  for (size_t i = 0; i < programs->count; i++) {
+    if (is_same(&programs->items[i], wanted)) {
+      return move_to_end(programs, i, programs->items[i]);
+    }
+  }
+  return NULL;
+}
+
+// Adds an entry for the build of `like`, with texts and a reference of its own. NULL: no memory.
+static mjcl_program* add(mjcl_programs* programs, const mjcl_program* like) {
+  mjcl_program added = *like;
+  added.defines = strdup(like->defines);
+  added.sources = strdup(like->sources);
+  clRetainProgram(added.program);
+  const bool is_whole = added.defines && added.sources;
+  if (is_whole && programs->count == MAX_PROGRAMS) {
+    release(&programs->items[0]);
+    return move_to_end(programs, 0, added);
+  }
+  if (is_whole && MJCL_LIST_RESIZE(programs, programs->count + 1)) {
+    return move_to_end(programs, programs->count - 1, added);
+  }
+  release(&added);
+  return NULL;
+}
+
+// Sets wanted->program. No lock is held during a build, which may take seconds.
+static mjcl_status borrow_or_build(mjcl_program* wanted, const mjcl_device* device,
+                                   mjcl_error* error) {
+  MJCL_TRY(mjcl_startup_check_process(error));
+  mjcl_context* shared = device->shared;
+  pthread_mutex_lock(&shared->programs_lock);
+  const mjcl_program* found = find(&shared->programs, wanted);
+  if (found) {
+    wanted->program = found->program;
+    clRetainProgram(wanted->program);
+  }
+  pthread_mutex_unlock(&shared->programs_lock);
+  if (wanted->program) {
+    return MJCL_OK;
+  }
+  MJCL_TRY(build(wanted, device, error));
+  pthread_mutex_lock(&shared->programs_lock);
+  const bool is_kept = find(&shared->programs, wanted) || add(&shared->programs, wanted);
+  pthread_mutex_unlock(&shared->programs_lock);
+  return is_kept ? MJCL_OK : MJCL_NO_MEMORY("a program");
+}
+
+static mjcl_status get(mjcl_programs* programs, const mjcl_device* device, mjcl_program* wanted,
+                       mjcl_program** program_out, mjcl_error* error) {
+  *program_out = find(programs, wanted);
+  if (!*program_out) {
+    MJCL_TRY(borrow_or_build(wanted, device, error));
+    *program_out = add(programs, wanted);
+  }
+  return *program_out ? MJCL_OK : MJCL_NO_MEMORY("a program");
+}
+
 mjcl_status mjcl_programs_get(mjcl_programs* programs, mjcl_device* device,
                               const mjcl_recipe* recipe, mjcl_program** program_out,
                               mjcl_error* error) {
   mjcl_program wanted = {.features = recipe->features,
                          .samples = recipe->samples,
+                         .lanes = device->choice.info.lanes,
                          .defines = join(recipe->defines),
                          .sources = join(recipe->sources)};
-  mjcl_status status = wanted.defines && wanted.sources ? MJCL_OK : MJCL_NO_MEMORY("a program");
-  for (size_t i = 0; status == MJCL_OK && i < programs->count; i++) {
-    if (is_same(&programs->items[i], &wanted)) {
-      release(&wanted);
-      *program_out = move_to_end(programs, i, programs->items[i]);
-      return MJCL_OK;
-    }
-  }
-  status = status == MJCL_OK ? build(&wanted, device, error) : status;
-  if (status == MJCL_OK && programs->count == MAX_PROGRAMS) {
-    release(&programs->items[0]);
-    *program_out = move_to_end(programs, 0, wanted);
-    return MJCL_OK;
-  }
-  if (status == MJCL_OK && MJCL_LIST_RESIZE(programs, programs->count + 1)) {
-    *program_out = move_to_end(programs, programs->count - 1, wanted);
-    return MJCL_OK;
-  }
+  const mjcl_status status = wanted.defines && wanted.sources
+                                 ? get(programs, device, &wanted, program_out, error)
+                                 : MJCL_NO_MEMORY("a program");
   release(&wanted);
-  return status == MJCL_OK ? MJCL_NO_MEMORY("a program") : status;
+  return status;
 }
 
 void mjcl_programs_release(mjcl_programs* programs) {

@@ -23,6 +23,7 @@ typedef struct mjcl_named_kernel {
 typedef struct mjcl_program {
   uint32_t features;
   uint32_t samples;
+  uint32_t lanes;
   char* defines;  // those of the recipe, joined
   char* sources;
   cl_program program;
@@ -31,8 +32,8 @@ typedef struct mjcl_program {
 
 typedef MJCL_LIST(mjcl_program) mjcl_programs;
 
-// Builds it on first use. *program_out is valid until the next call. A fault in the recipe's
-// sources is MJCL_ERROR_ARGUMENT, with the compiler's log.
+// Builds it unless some renderer already has. *program_out is valid until the next call. A fault in
+// the recipe's sources is MJCL_ERROR_ARGUMENT, with the compiler's log.
 mjcl_status mjcl_programs_get(mjcl_programs* programs, mjcl_device* device,
                               const mjcl_recipe* recipe, mjcl_program** program_out,
                               mjcl_error* error);

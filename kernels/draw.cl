@@ -93,8 +93,8 @@ STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const outp
   }
 #if USES(SHADER)
   if (USES(COLOR) || SHADER_DECIDES) {
-    const pixel_places places = {x + 0.5f + LANE_COLUMN, y + 0.5f + LANE_ROW, own.center.dir.z};
-    draw_shaded(w, look, &places, active, out, at);
+    look->corner_px = (int2)(x, y);
+    draw_shaded(w, look, active, out, at);
     return;
   }
 #endif

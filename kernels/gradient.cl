@@ -13,6 +13,9 @@
 #include "gradient/noise.cl"
 #include "gradient/surface.cl"
 #include "gradient/light.cl"
+#if USES(SHADER)
+#include "shader/backward.cl"
+#endif
 #if USES(HARMONICS)
 #include "gradient/harmonics.cl"
 #else

@@ -188,7 +188,9 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
                             ((marks & (MARK_MESH | MARK_FLAT)) == MARK_MESH) |
                             (dot3(own->facing, other_facing) > SAME_NORMAL);
     out->has_crease |= is_pair & !(m.is_joined & is_smooth);
-    out->has_shadow |= is_pair & (own->lit_by != as_lanei(BESIDE(lit_by)));
+    const lanei changes = own->lit_by ^ as_lanei(BESIDE(lit_by));
+    out->has_shadow |= is_pair & (changes != 0);
+    out->has_crease |= is_pair & ((changes & PATTERN_BITS) != 0);
   }
 
   const float half_way = -0.5f * SIDE_SIGN(side);

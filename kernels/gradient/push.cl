@@ -4,8 +4,21 @@ INLINE bool is_skin(global const mjcl_instance* instance) {
   return is_mesh(instance) && instance->flags & MJCL_INSTANCE_SKINNED;
 }
 
+INLINE bool wants_motion(const tally* sums) {
+#if USES(SHADER) && SHADER_MOVES
+  return !sums->is_muted;  // a vertex stage may move them by anything
+#else
+  return WANTS(sums, POSES) || WANTS(sums, VERTICES);
+#endif
+}
+
 INLINE bool wants_corners(const world* w, uint id, const tally* sums) {
   global const mjcl_instance* instance = instance_of(w, id);
+#if USES(SHADER)
+  if (is_rebuilt(instance)) {
+    return wants_motion(sums);
+  }
+#endif
   return is_skin(instance) ? WANTS(sums, POSES)
                            : is_mesh(instance) && mesh_sums(sums, geom_of(w, id)->mesh);
 }
@@ -110,9 +123,19 @@ STAGE void find_triangle(const world* w, uint id, const lane3* point, lanei part
   }
 }
 
+INLINE void add_facing_forces(const triangle* shape, triangle* d) {
+  const lane3* points = shape->corners.point;
+  const lane3 area = cross3(sub3(points[1], points[0]), sub3(points[2], points[0]));
+  const lane3 d_area = unit_backward(shape->facing, inverse_root(dot3(area, area)), d->facing);
+  for (int k = 0; k < 3; k++) {
+    const lane3 opposite = sub3(points[(k + 1) % 3], points[(k + 2) % 3]);
+    d->corners.point[k] = add3(d->corners.point[k], cross3(opposite, d_area));
+  }
+}
+
 // *d holds the gradient by the triangle's corners, by their unit normals and by its facing.
-STAGE void push_corners(const world* w, uint id, const triangle* shape, lanei part, triangle* d,
-                        lanem mask, const tally* sums) {
+STAGE void push_mesh_corners(const world* w, uint id, const triangle* shape, lanei part,
+                             triangle* d, lanem mask, const tally* sums) {
   global const mjcl_instance* instance = instance_of(w, id);
   const uint mesh_id = geom_of(w, id)->mesh;
   global const mjcl_mesh_header* mesh =
@@ -125,13 +148,9 @@ STAGE void push_corners(const world* w, uint id, const triangle* shape, lanei pa
     d->facing = add3(d->facing, only3(is_flat, d->corners.normal[k]));
     d->corners.normal[k] = only3(!is_flat, d->corners.normal[k]);
   }
-  const lane3* points = shape->corners.point;
-  const lane3 area = cross3(sub3(points[1], points[0]), sub3(points[2], points[0]));
-  const lane3 d_area = unit_backward(shape->facing, inverse_root(dot3(area, area)), d->facing);
-
+  add_facing_forces(shape, d);
   for (int k = 0; k < 3; k++) {
-    const lane3 opposite = sub3(points[(k + 1) % 3], points[(k + 2) % 3]);
-    const lane3 force = add3(d->corners.point[k], cross3(opposite, d_area));
+    const lane3 force = d->corners.point[k];
     const lane3 own = mul3(into_axes(instance->axes, force), read3(instance->size));
     FOR_LANES(lane, mask) {
       const uint vertex = lanei_at(vertices[k], lane);
@@ -145,7 +164,20 @@ STAGE void push_corners(const world* w, uint id, const triangle* shape, lanei pa
   }
 }
 
-INLINE bool wants_motion(const tally* sums) { return WANTS(sums, POSES) || WANTS(sums, VERTICES); }
+#if USES(SHADER)
+#include "shader/vertex_backward.cl"
+#endif
+
+INLINE void push_corners(const world* w, uint id, const triangle* shape, lanei part, triangle* d,
+                         lanem mask, const tally* sums) {
+#if USES(SHADER)
+  if (is_rebuilt(instance_of(w, id))) {
+    push_rebuilt(w, id, shape, part, d, mask, sums);
+    return;
+  }
+#endif
+  push_mesh_corners(w, id, shape, part, d, mask, sums);
+}
 
 // Applies a force to the point of a surface that each `active` lane has hit.
 STAGE void push_surface(const world* w, const hit* found, const lane3* point, const lane3* force,

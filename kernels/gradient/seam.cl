@@ -6,6 +6,9 @@
 INLINE paint paint_backward(const world* w, const sight* look, const surface* s, const hit* found,
                             bool is_opaque, lanem active, paint d_color, surface_gradient* d,
                             const tally* sums) {
+#if USES(SHADER)
+  return shader_backward(w, look, s, found, active, &d_color.rgb, d, sums);
+#endif
   paint texel = {grey3(1.0f), 1.0f};
   FOR_DISTINCT(id, mask, active ? s->texture : (lanei)-1) {
     apply_texture(w, id, &s->texel, mask, !is_opaque, &texel);

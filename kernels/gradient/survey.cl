@@ -89,6 +89,10 @@ INLINE void survey_geometry(const world* w, const sight* look, survey* out, cons
 
 INLINE void trace_centers(const world* w, const sight* look, selection which, lanem active,
                           hit* found) {
+#if USES(SHADER)
+  trace_kept(w, look, active, found);
+  return;
+#endif
   const ray* r = &look->rays.center;
   trace(w, look, which, r, nearest_visible(look, r),
         active ? (lanef)look->view->calibration.far_m : (lanef)-1.0f, found);
@@ -192,7 +196,7 @@ STAGE void survey_color(const world* w, const sight* look, lanem active, const l
   }
 
   const lane3 d_color = front->d.color;
-  const int first = next_see_through(w, look, -1);
+  const int first = USES(SHADER) ? -1 : next_see_through(w, look, -1);
   blended all;
   if (first >= 0) {
     layer plain = {{added, 0.0f}, 0.0f};

@@ -1,10 +1,14 @@
 // The built-in shaders, which see no more than any other. plugin/shader/builtin.c makes their
 // stages of these functions, and a caller's shader may use them too.
 
-// OpenGL's window depth: 0 at `range`.x and 1 at `range`.y. A zero there is the camera's plane.
+// A zero in `range` stands for the camera's near or far plane.
+INLINE float2 depth_ends(const shader_scene* scene, float2 range) {
+  return range != 0.0f ? range : (float2)(scene->near, scene->far);
+}
+
+// OpenGL's window depth: from 0 to 1 over the range.
 INLINE float window_depth(const shader_scene* scene, float depth, float2 range) {
-  const float near = range.x != 0.0f ? range.x : scene->near;
-  const float far = range.y != 0.0f ? range.y : scene->far;
+  const float near = depth_ends(scene, range).x, far = depth_ends(scene, range).y;
   return (depth - near) / (far - near) * (scene->is_orthographic ? 1.0f : far / depth);
 }
 
@@ -25,22 +29,35 @@ INLINE float3 phong(const shader_scene* scene, const shader_point* in, float3 no
 }
 
 #if SHADER_READS_TANGENTS
-// The normal that the material's normal map gives in the surface's Darboux frame.
+INLINE float3 in_darboux_frame(const shader_point* in, float3 v) {
+  return v.x * in->tangent + v.y * in->bitangent + v.z * in->normal;
+}
+
+// The normal that the material's normal map gives.
 INLINE float3 darboux_normal(const shader_point* in) {
-  const float3 along = in->normal_texel;
-  return unit_or(along.x * in->tangent + along.y * in->bitangent + along.z * in->normal,
-                 in->normal);
+  return unit_or(in_darboux_frame(in, in->normal_texel), in->normal);
 }
 #endif
 
-// Phong's three terms for a viewer at infinity. `lit` scales the two that a shadow takes away.
-INLINE float3 phong_reflection(const shader_scene* scene, const shader_point* in, float3 lit) {
+typedef struct {
+  float3 toward, mirrored;
+  float incidence, highlight, strength;
+  float3 direct;  // the diffuse and the specular term
+} reflection;
+
+// For a viewer at infinity.
+INLINE reflection phong_terms(const shader_scene* scene, const shader_point* in) {
   const shader_light* light = &scene->light;
-  const float3 toward = to_light(light, in->position);
-  const float incidence = inner(in->normal, toward);
-  const float3 mirrored = 2.0f * incidence * in->normal - toward;
-  const float3 direct = light->diffuse * GREATER(incidence, 0.0f) +
-                        light->specular * falloff(inner(mirrored, scene->back), in->exponent);
-  return in->color * in->texel *
-         (light->ambient + lit * light_strength(light, in->position) * direct);
+  reflection r = {to_light(light, in->position), .strength = light_strength(light, in->position)};
+  r.incidence = inner(in->normal, r.toward);
+  r.mirrored = 2.0f * r.incidence * in->normal - r.toward;
+  r.highlight = falloff(inner(r.mirrored, scene->back), in->exponent);
+  r.direct = light->diffuse * GREATER(r.incidence, 0.0f) + light->specular * r.highlight;
+  return r;
+}
+
+// Phong's three terms. `lit` scales the two that a shadow takes away.
+INLINE float3 phong_reflection(const shader_scene* scene, const shader_point* in, float3 lit) {
+  const reflection r = phong_terms(scene, in);
+  return in->color * in->texel * (scene->light.ambient + lit * r.strength * r.direct);
 }

@@ -4,10 +4,12 @@
 
 typedef struct {
   SHADER_UNIFORMS
+  char end_of_members;  // a struct must have one
 } shader_uniforms;
 
 typedef struct {
   SHADER_TEXTURES
+  char end_of_members;
 } shader_textures;
 
 typedef struct {
@@ -55,7 +57,7 @@ typedef struct {
   float3 position, normal;
 #endif
   SHADER_VARYINGS(SHADER_MEMBER)
-  char unused;  // a struct must have a member
+  char end_of_members;
 } shader_corner;
 
 typedef struct {
@@ -127,7 +129,7 @@ INLINE float3 to_light(const shader_light* light, float3 position) {
 // base ^ exponent for a base up to 1, and 0 for one that is not positive.
 INLINE float falloff(float base, float exponent) {
   // Below this bound the result is under 1e-7, which spares most pixels the power.
-  return base > 0.0f && exponent - base * exponent < 16.0f ? pow(base, exponent) : 0.0f;
+  return base > 0.0f && exponent - base * exponent < 16.0f ? quick_pow(base, exponent) : 0.0f;
 }
 
 // What its cone and its attenuation leave of a light.

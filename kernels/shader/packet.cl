@@ -1,6 +1,7 @@
 // Draws a packet with a shader.
 
 // clang-format off
+#include "shader/maths.cl"
 #include "shader/interface.cl"
 #include "shader/builtin.cl"
 #include "shader/points.cl"
@@ -18,7 +19,7 @@ typedef struct {
   lanef coverage;
 } shaded_sum;
 
-INLINE void add_shaded(const world* w, const shaded* s, lanef share, shaded_sum* sum) {
+INLINE void add_shaded(const world* w, const staged_pixels* s, lanef share, shaded_sum* sum) {
   sum->color = step3(sum->color, s->color, share);
   for (int channel = 0; channel < SHADER_CHANNELS; channel++) {
     sum->extra[channel] += share > 0.0f ? s->extra[channel] * share : (lanef)0.0f;
@@ -29,8 +30,8 @@ INLINE void add_shaded(const world* w, const shaded* s, lanef share, shaded_sum*
 }
 
 // *last gets the last sample, which is the pixels' centres if there is only one.
-INLINE shaded_sum shade_samples(const world* w, const sight* look, const pixel_places* places,
-                                int count, lanem active, shaded* last) {
+INLINE shaded_sum shade_samples(const world* w, const sight* look, int count, lanem active,
+                                staged_pixels* last) {
   shaded_sum sum = {0};
   hit hits[MJCL_SAMPLES];
   // Samples on one surface are shaded as one, unless what lies behind them may show.
@@ -40,7 +41,7 @@ INLINE shaded_sum shade_samples(const world* w, const sight* look, const pixel_p
     const ray* r = sample_ray(&look->rays, count, i, &storage);
     trace_solid(w, look, r, active, hits + i);
     if (!is_grouped) {
-      run_stages(w, look, places, r, hits + i, active, last);
+      run_stages(w, look, r, hits + i, active, last);
       if (SDF_USES(VOLUMES)) {
         hits[i] = last->nearest;
       }
@@ -51,7 +52,7 @@ INLINE shaded_sum shade_samples(const world* w, const sight* look, const pixel_p
   while (MJCL_SAMPLES > 1 && lane_any(pending != 0)) {
     fragment f;
     next_fragment(look, hits, &pending, &f);
-    run_stages(w, look, places, &f.r, &f.found, f.share > 0.0f, last);
+    run_stages(w, look, &f.r, &f.found, f.share > 0.0f, last);
     add_shaded(w, last, f.share, &sum);
   }
   sum.color = pick3(active, behind_volumes(w, look, hits, count, sum.color), sum.color);
@@ -66,11 +67,11 @@ INLINE void store_channels(global float* extra, placement at, const shaded_sum* 
   store_words(extra, at, SHADER_CHANNELS, channels);
 }
 
-INLINE void draw_shaded(const world* w, const sight* look, const pixel_places* places, lanem active,
-                        const outputs* out, placement at) {
+INLINE void draw_shaded(const world* w, const sight* look, lanem active, const outputs* out,
+                        placement at) {
   const int count = USES(COLOR) || out->coverage ? samples_needed(w, look) : 1;
-  shaded center;
-  const shaded_sum sum = shade_samples(w, look, places, count, active, &center);
+  staged_pixels center;
+  const shaded_sum sum = shade_samples(w, look, count, active, &center);
   store_color(w, out, at, sum.color);
   if (SHADER_CHANNELS > 0 && out->extra) {
     store_channels(out->extra, at, &sum);
@@ -86,10 +87,10 @@ INLINE void draw_shaded(const world* w, const sight* look, const pixel_places* p
     trace_solid(w, look, &look->rays.center, active, &first);
     center.nearest = first;
     if (SHADER_DECIDES) {
-      run_stages(w, look, places, &look->rays.center, &first, active, &center);
+      run_stages(w, look, &look->rays.center, &first, active, &center);
     }
   }
-  store_geometry(w, look, center.nearest, places->forward, out, at);
+  store_geometry(w, look, center.nearest, places_of(look).forward, out, at);
   if (SHADER_READS_DEPTH && out->depth) {
     store_floats(out->depth, at, center.depth_m);
   }

@@ -19,6 +19,7 @@ typedef struct {
   lane3 position, normal;
   lane3 facing;  // on the viewer's side, as the normal is
   lane3 object_position;
+  lane3 slopes[3];  // the gradient of each of its coordinates, in the world
   lanem is_front;
   lanef weights[3];  // of a triangle's corners
   chart map;         // the texture's coordinates, with their gradients in the world
@@ -29,11 +30,22 @@ typedef struct {
   lanei shadow_bits;
 } shader_points;
 
-// The instance before any vertex moved. Textures stick to that.
-INLINE global const mjcl_instance* original_of(const world* w, uint id) {
-  return is_rebuilt(instance_of(w, id)) ? SHADER_SCRATCH(w, mjcl_instance, originals) + id
-                                        : instance_of(w, id);
+// In which instance `id` is as it was before any vertex moved. Textures stick to that.
+INLINE world before_rebuilding(const world* w, uint id) {
+  world before = *w;
+  if (is_rebuilt(instance_of(w, id))) {
+    before.instances = SHADER_SCRATCH(w, mjcl_instance, originals);
+  }
+  return before;
 }
+
+INLINE global const mjcl_instance* original_of(const world* w, uint id) {
+  const world before = before_rebuilding(w, id);
+  return instance_of(&before, id);
+}
+
+#define SHADER_CASTS_RAYS (SHADER_READS_SHADOW || SHADER_READS_SHADOW_BITS)
+#define NEEDS_SLOPES (SHADER_READS_TANGENTS || USES(GRADIENT))
 
 // The coordinates of a material's 2D maps at a point of the instance's frame, and their gradients
 // there. `stored` is a mesh's own chart.
@@ -104,7 +116,7 @@ INLINE lane3 original_point(global const mjcl_mesh_header* mesh, lanei triangle,
   const lane3 edge_1 = sub3(corners->point[1], corners->point[0]);
   const lane3 edge_2 = sub3(corners->point[2], corners->point[0]);
   const lane3 step_1 = sub3(own[1], own[0]), step_2 = sub3(own[2], own[0]);
-  for (int axis = 0; SHADER_READS_TANGENTS && axis < 3; axis++) {
+  for (int axis = 0; NEEDS_SLOPES && axis < 3; axis++) {
     const lane3 rise =
         step3(scale3(edge_2, component3(step_1, axis)), edge_1, -component3(step_2, axis));
     slopes[axis] = scale3(cross3(rise, facing), 1.0f / dot3(cross3(edge_1, edge_2), facing));
@@ -121,7 +133,9 @@ INLINE void find_shape(const world* w, uint id, const ray* r, lanef t, lanei par
                        shader_points* p) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_material* material = &geom_of(w, id)->material;
-  lane3 slopes[3] = {read3(instance->axes[0]), read3(instance->axes[1]), read3(instance->axes[2])};
+  for (int axis = 0; NEEDS_SLOPES && axis < 3; axis++) {
+    p->slopes[axis] = read3(instance->axes[axis]);
+  }
   chart stored;
   p->position = ray_point(*r, t);
   p->object_position = point_in_instance(instance, r, t);
@@ -134,15 +148,8 @@ INLINE void find_shape(const world* w, uint id, const ray* r, lanef t, lanei par
       p->weights[k] = corners.weight[k];
     }
     if (is_rebuilt(instance)) {
-      lane3 moved[3];
       p->object_position =
-          original_point(mesh_of(w, instance), part, &corners, p->facing, &part, moved);
-      // A mesh's own chart has its gradients in the world already.
-      const bool is_stored =
-          is_mesh(original_of(w, id)) && material->mapping != MJCL_MAPPING_PLANAR;
-      for (int axis = 0; SHADER_READS_TANGENTS && !is_stored && axis < 3; axis++) {
-        slopes[axis] = moved[axis];
-      }
+          original_point(mesh_of(w, instance), part, &corners, p->facing, &part, p->slopes);
     }
   } else {
     p->normal = p->facing = exact_normal(w, id, r, t, part);
@@ -151,9 +158,12 @@ INLINE void find_shape(const world* w, uint id, const ray* r, lanef t, lanei par
   if (SHADER_READS_UV || SHADER_READS_TANGENTS || material->specular_map ||
       (material->mapping != MJCL_MAPPING_NONE && material->mapping != MJCL_MAPPING_CUBE)) {
     p->map = map_chart(original_of(w, id), material, &p->object_position, part, &stored);
-    if (SHADER_READS_TANGENTS) {
-      p->map.along_u = along_slopes(slopes, p->map.along_u);
-      p->map.along_v = along_slopes(slopes, p->map.along_v);
+    // A rebuilt mesh's own chart has its gradients in the world already.
+    const bool is_in_world = is_rebuilt(instance) && is_mesh(original_of(w, id)) &&
+                             material->mapping != MJCL_MAPPING_PLANAR;
+    if (NEEDS_SLOPES && !is_in_world) {
+      p->map.along_u = along_slopes(p->slopes, p->map.along_u);
+      p->map.along_v = along_slopes(p->slopes, p->map.along_v);
     }
   }
 }
@@ -219,7 +229,5 @@ STAGE void find_points(const world* w, const sight* look, uint id, const ray* r,
                                        p->object_position, p->facing);
     p->texel = (paint){noise_color(w, id, &f), 1.0f};
   }
-  if (SHADER_READS_SHADOW || SHADER_READS_SHADOW_BITS) {
-    p->shadow_bits = find_shadows(w, look, id, found->t, active, p);
-  }
+  p->shadow_bits = SHADER_CASTS_RAYS ? find_shadows(w, look, id, found->t, active, p) : (lanei)0;
 }

@@ -127,7 +127,7 @@ INLINE lanem is_inside_edge(global const float* edge, lanef x, lanef y) {
 }
 
 INLINE bool can_scan(const world* w, const sight* look, uint id) {
-  return is_rebuilt(instance_of(w, id)) && !look->view->is_distorted;
+  return !USES(WIREFRAME) && is_rebuilt(instance_of(w, id)) && !look->view->is_distorted;
 }
 
 // As hit_instance, for rays of the camera that lie in one bin.

@@ -94,6 +94,21 @@ INLINE global mjcl_mesh_header* rebuilt_mesh(const world* w, uint id) {
 }
 
 #if SHADER_REBUILDS
+// Where only the rasteriser looks, bounds will do. A group of many items refits the tree anyway,
+// since that is how they find the bounds together.
+#define NEEDS_TREE                                                               \
+  (!SHADER_RASTERISES || SHADER_CASTS_RAYS || LANE_COUNT == 1 || USES(LENSES) || \
+   USES(WIREFRAME) || USES(GRADIENT) || USES(SDF))
+
+INLINE void bound_mesh(global const mjcl_mesh_header* mesh, global mjcl_mesh_header* copy) {
+  global const float4* corners = (global const float4*)copy + mesh->positions_at;
+  box all = empty_box();
+  for (uint i = 0; i < 3 * mesh->triangle_count; i++) {
+    all = box_with(all, corners[i].xyz, corners[i].xyz);
+  }
+  copy_header(mesh, all, copy);
+}
+
 // A work group for each (instance, environment).
 kernel void rebuild_meshes(WORLD_PARAMETERS) {
   const world w = WORLD(get_global_id(1));
@@ -106,7 +121,11 @@ kernel void rebuild_meshes(WORLD_PARAMETERS) {
   FOR_SHARE(triangle, 0, mesh->triangle_count) {
     rebuild_triangle(&scene, id, triangle, rebuilt_mesh(&w, id));
   }
-  refit_tree(mesh, rebuilt_mesh(&w, id));
+  if (NEEDS_TREE) {
+    refit_tree(mesh, rebuilt_mesh(&w, id));
+  } else {
+    bound_mesh(mesh, rebuilt_mesh(&w, id));
+  }
 }
 #endif
 

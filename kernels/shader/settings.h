@@ -8,6 +8,9 @@
 // These apply a macro to the type, the name and the size of each.
 #define SHADER_VARYINGS(each) each(float3, light, 3)
 #define SHADER_OUTPUTS(each) each(float2, flow, 2)
+// The uniforms that have a gradient: as members, and with their size and their place among all.
+#define SHADER_UNIFORM_GRADIENTS float gain;
+#define SHADER_DERIVED_UNIFORMS(each) each(gain, 1, 0)
 #define SHADER_CHANNELS 2
 #define SHADER_LAYERS 4
 
@@ -28,6 +31,7 @@
 
 // There is one of these for each stage.
 #define SHADER_HAS_PRIMITIVE_CHOOSER 1
+#define SHADER_HAS_FRAGMENT 1
 #define SHADER_HAS_MIX 1
 
 #endif

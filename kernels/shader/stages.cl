@@ -10,6 +10,14 @@ typedef struct {
   lanef forward;  // the depth of a step along each ray
 } pixel_places;
 
+INLINE pixel_places places_of(const sight* look) {
+  const bool is_radial =
+      USES(LENSES) && look->view->calibration.projection == MJCL_PROJECTION_FISHEYE;
+  return (pixel_places){
+      look->corner_px.x + 0.5f + LANE_COLUMN, look->corner_px.y + 0.5f + LANE_ROW,
+      is_radial ? dot3(look->rays.center.dir, read3(look->frustum->axes[2])) : (lanef)1.0f};
+}
+
 // The corners of the triangle that the last lane was on.
 typedef struct {
   int triangle;
@@ -40,8 +48,7 @@ INLINE float3 weights_of(const shader_points* p, int lane) {
 }
 
 // A marched solid has no triangles, so each of its points is all three corners of one.
-INLINE void load_point_as_corners(const shader_scene* scene, const shader_point* point,
-                                  corner_cache* cache) {
+INLINE shader_vertex vertex_of_point(const shader_point* point) {
   shader_vertex vertex = {.position = point->position,
                           .normal = point->normal,
                           .object_position = point->object_position,
@@ -51,15 +58,16 @@ INLINE void load_point_as_corners(const shader_scene* scene, const shader_point*
 #if SHADER_READS_UV
   vertex.uv = point->uv;
 #endif
-  cache->corners[0] = cache->corners[1] = cache->corners[2] = corner_of(scene, &vertex);
-  cache->depths = 1.0f;
+  return vertex;
 }
 
 // Varyings are not stored: a picture has fewer pixels than a robot has vertices.
 INLINE void interpolate_corners(const shader_scene* scene, uint id, int triangle, float3 weights,
                                 corner_cache* cache, shader_point* point) {
   if (is_marched(scene->w, id)) {
-    load_point_as_corners(scene, point, cache);
+    const shader_vertex vertex = vertex_of_point(point);
+    cache->corners[0] = cache->corners[1] = cache->corners[2] = corner_of(scene, &vertex);
+    cache->depths = 1.0f;
     weights = (float3)(1.0f, 0.0f, 0.0f);
   } else if (triangle != cache->triangle) {
     load_corners(scene, id, triangle, cache);
@@ -130,17 +138,18 @@ typedef struct {
 
 // Offers the `active` lanes' hits, which are all on instance `id`.
 STAGE void offer_points(const world* w, const sight* look, uint id, const ray* r, const hit* found,
-                        const pixel_places* places, lanem active, fragment_lists* restrict kept) {
+                        lanem active, fragment_lists* restrict kept) {
   shader_points points;
   find_points(w, look, id, r, found, active, &points);
   const shader_scene scene = open_scene(w, look->view);
+  const pixel_places places = places_of(look);
   corner_cache cache = {-1};
   for (int lane = 0; lane < LANE_COUNT; lane++) {
     if (!INT_OF(active, lane)) {
       continue;
     }
     const int count = SHADER_PEELS ? INT_OF(kept->counts, lane) : 0;
-    shader_point point = point_of(&scene, id, &points, places, found, lane);
+    shader_point point = point_of(&scene, id, &points, &places, found, lane);
     if (SHADER_INTERPOLATES) {
       interpolate_corners(&scene, id, INT_OF(found->part, lane), weights_of(&points, lane), &cache,
                           &point);
@@ -161,7 +170,7 @@ typedef struct {
   lanef extra[SHADER_CHANNELS + 1];
   lanef depth_m;
   hit nearest;  // of those that were kept
-} shaded;
+} staged_pixels;
 
 INLINE lane3 background_of(const world* w, const sight* look, lanem active) {
   paint color = {USES(BACKDROPS) ? look->backdrop : read3(w->job->look.background), 1.0f};
@@ -189,7 +198,7 @@ INLINE shader_fragment nearest_fragment(const shader_fragment* fragments, int co
 
 // out->color holds the background.
 INLINE void mix_fragments(const world* w, const sight* look, const pixel_places* places,
-                          const fragment_lists* kept, lanem active, shaded* restrict out) {
+                          const fragment_lists* kept, lanem active, staged_pixels* restrict out) {
   const shader_scene scene = open_scene(w, look->view);
   for (int lane = 0; lane < LANE_COUNT; lane++) {
     if (!INT_OF(active, lane)) {
@@ -215,8 +224,8 @@ INLINE void mix_fragments(const world* w, const sight* look, const pixel_places*
 }
 
 // `first` is the nearest hit of `r`.
-STAGE void run_stages(const world* w, const sight* look, const pixel_places* places, const ray* r,
-                      const hit* first, lanem active, shaded* restrict out) {
+STAGE void run_stages(const world* w, const sight* look, const ray* r, const hit* first,
+                      lanem active, staged_pixels* restrict out) {
   const float far_m = look->view->calibration.far_m;
   fragment_lists kept;
   kept.counts = 0;
@@ -224,7 +233,7 @@ STAGE void run_stages(const world* w, const sight* look, const pixel_places* pla
   lanem open = active & (found.instance >= 0);
   for (int offer = 0; offer < MAX_OFFERS && lane_any(open); offer++) {
     FOR_DISTINCT(id, mask, open ? found.instance : (lanei)-1) {
-      offer_points(w, look, id, r, &found, places, mask, &kept);
+      offer_points(w, look, id, r, &found, mask, &kept);
     }
     const lanem is_first = (kept.counts > 0) & (nearest.instance < 0);
     nearest = (hit){is_first ? found.t : nearest.t, is_first ? found.instance : nearest.instance,
@@ -238,13 +247,15 @@ STAGE void run_stages(const world* w, const sight* look, const pixel_places* pla
     open &= found.instance >= 0;
   }
 
+  const pixel_places places = places_of(look);
   const lanem on_surface = nearest.instance >= 0;
   const lanem is_mixed = SHADER_HAS_MIX ? active : on_surface;
-  *out = (shaded){.color = background_of(w, look, SHADER_HAS_MIX ? active : active & !on_surface),
-                  .depth_m = on_surface ? nearest.t * places->forward : (lanef)far_m,
-                  .nearest = nearest};
+  *out = (staged_pixels){
+      .color = background_of(w, look, SHADER_HAS_MIX ? active : active & !on_surface),
+      .depth_m = on_surface ? nearest.t * places.forward : (lanef)far_m,
+      .nearest = nearest};
   if (lane_any(is_mixed)) {
-    mix_fragments(w, look, places, &kept, is_mixed, out);
+    mix_fragments(w, look, &places, &kept, is_mixed, out);
   }
   const lane3 color = saturate3(out->color);
   out->color = pick3(on_surface, fogged(w, color, nearest.t), color);

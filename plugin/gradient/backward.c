@@ -135,8 +135,6 @@ static mjcl_status run_take(mjcl_renderer* renderer, const mjcl_take* take, void
   recipe->features |= MJCL_FEATURE_GRADIENT;
   recipe->samples = 1;
   MJCL_TRY(mjcl_job_plan_parts(renderer, &take->batch, &pass.plan, error));
-  MJCL_REQUIRE(!e->pixels[COLOR] || !(recipe->features & MJCL_FEATURE_SHADER),
-               "this shader has no gradient by color");
   if (recipe->features & MJCL_FEATURE_HARMONICS) {
     MJCL_TRY(mjcl_lighting_check_gradient(renderer, e->request->ledger, error));
   }

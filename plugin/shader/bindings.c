@@ -103,6 +103,52 @@ mjcl_status mjcl_renderer_set_uniform(mjcl_renderer* renderer, const char* name,
   return MJCL_OK;
 }
 
+// Of each uniform, only the values that were set.
+typedef struct {
+  size_t count;
+  mjcl_uniform uniforms[];
+} remembered_uniforms;
+
+void mjcl_uniforms_forget(void* remembered) {
+  remembered_uniforms* old = remembered;
+  for (size_t i = 0; i < old->count; i++) {
+    free(old->uniforms[i].values);
+  }
+  free(old);
+}
+
+void* mjcl_uniforms_remember(const void* part) {
+  const mjcl_bindings* bindings = &((const mjcl_shader_part*)part)->bindings;
+  remembered_uniforms* old = malloc(sizeof *old + bindings->uniforms.count * sizeof(mjcl_uniform));
+  if (!old) {
+    return NULL;
+  }
+  for (old->count = 0; old->count < bindings->uniforms.count; old->count++) {
+    const mjcl_uniform* now = &bindings->uniforms.items[old->count];
+    float* values =
+        now->values ? copy_of(now->values, now->row_count ? now->row_count : 1, now->size) : NULL;
+    if (now->values && !values) {
+      mjcl_uniforms_forget(old);
+      return NULL;
+    }
+    old->uniforms[old->count] = (mjcl_uniform){.values = values, .row_count = now->row_count};
+  }
+  return old;
+}
+
+void mjcl_uniforms_exchange(void* part, void* remembered) {
+  mjcl_bindings* bindings = &((mjcl_shader_part*)part)->bindings;
+  remembered_uniforms* old = remembered;
+  for (size_t i = 0; i < old->count; i++) {
+    mjcl_uniform* now = &bindings->uniforms.items[i];
+    const mjcl_uniform was = old->uniforms[i];
+    old->uniforms[i] = (mjcl_uniform){.values = now->values, .row_count = now->row_count};
+    now->values = was.values;
+    now->row_count = was.row_count;
+  }
+  bindings->table.count = 0;
+}
+
 static mjcl_status store_image(mjcl_renderer* renderer, const mjcl_shader_texture* texture,
                                mjcl_slot* slot, mjcl_error* error) {
   const size_t count = (size_t)texture->width * texture->height;
@@ -147,6 +193,7 @@ mjcl_status mjcl_renderer_set_shader_texture(mjcl_renderer* renderer, const char
   }
   mjcl_slot* slot = &part->image_slots.items[index];
   MJCL_TRY(store_image(renderer, texture, slot, error));
+  renderer->part_revisions[MJCL_PART_SHADER]++;
   part->bindings.images.items[index].image = (mjcl_image){
       (uint32_t)(slot->at_bytes / UNIT_BYTES), (int32_t)texture->width, (int32_t)texture->height};
   return MJCL_OK;

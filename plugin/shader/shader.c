@@ -1,11 +1,36 @@
 // Sets a renderer's shader, and takes part in its batches.
 #include <stdlib.h>
+#include <string.h>
 
 #include "render/submission.h"
 #include "shader/shading.h"
 #include "status.h"
 
 enum { DEFAULT_SLICES = 28, DEFAULT_STACKS = 16 };
+
+// A shader takes the place of the mirror, the haze and the sky's cylinder.
+static void plan_look(const mjcl_shader_part* part, mjcl_plan* plan) {
+  mjcl_look* look = &plan->job.look;
+  plan->recipe.features &= ~(uint32_t)MJCL_FEATURE_MIRROR;
+  look->haze_ratio = look->sky_range = 0;
+  // The backward pass then gets the corners of each triangle.
+  look->flags &= ~(uint32_t)MJCL_LOOK_PIXEL_LIGHTING;
+  if (part->has_background) {
+    plan->recipe.features &= ~(uint32_t)MJCL_FEATURE_BACKDROPS;
+    look->flags &= ~(uint32_t)MJCL_LOOK_SKY;
+    memcpy(look->background, part->background, sizeof look->background);
+  }
+}
+
+static mjcl_status check_derivatives(const mjcl_shader_traits* traits, uint32_t features,
+                                     mjcl_error* error) {
+  const char* cause = traits->stops_gradients || !(features & MJCL_FEATURE_COLOR)
+                          ? traits->stops_gradients
+                          : traits->stops_color_gradients;
+  MJCL_REQUIRE(!(features & MJCL_FEATURE_GRADIENT) || !cause,
+               "gradients cannot pass through this shader: %s", cause);
+  return MJCL_OK;
+}
 
 static mjcl_status plan_batch(void* state, mjcl_renderer* renderer, const mjcl_batch* batch,
                               mjcl_plan* plan, mjcl_error* error) {
@@ -14,7 +39,9 @@ static mjcl_status plan_batch(void* state, mjcl_renderer* renderer, const mjcl_b
     return MJCL_OK;
   }
   mjcl_recipe* recipe = &plan->recipe;
-  recipe->features = (recipe->features | MJCL_FEATURE_SHADER) & ~(uint32_t)MJCL_FEATURE_MIRROR;
+  MJCL_TRY(check_derivatives(&part->traits, recipe->features, error));
+  plan_look(part, plan);
+  recipe->features |= MJCL_FEATURE_SHADER;
   recipe->defines[MJCL_PART_SHADER] = part->defines;
   recipe->sources[MJCL_PART_SHADER] = part->source;
   plan->copies_nothing |= part->traits.sees_all_pixels;
@@ -67,13 +94,21 @@ static void destroy(void* state) {
   free(part);
 }
 
-static const mjcl_part_hooks hooks = {
-    .plan = plan_batch, .before_cull = prepare_instances, .destroy = destroy};
+static const mjcl_part_hooks hooks = {.plan = plan_batch,
+                                      .before_cull = prepare_instances,
+                                      .destroy = destroy,
+                                      .remember = mjcl_uniforms_remember,
+                                      .exchange = mjcl_uniforms_exchange,
+                                      .forget = mjcl_uniforms_forget};
 
 static mjcl_status read_shader(const mjcl_shader* shader, mjcl_shader_part* part,
                                mjcl_error* error) {
   MJCL_TRY(mjcl_shader_check(shader, error));
   part->traits = mjcl_shader_traits_of(shader);
+  part->has_background = shader->background;
+  if (shader->background) {
+    memcpy(part->background, shader->background, sizeof part->background);
+  }
   part->fineness = (mjcl_topology_desc){.slices = shader->slices ? shader->slices : DEFAULT_SLICES,
                                         .stacks = shader->stacks ? shader->stacks : DEFAULT_STACKS};
   MJCL_TRY(mjcl_bindings_open(&part->bindings, shader, error));
@@ -100,6 +135,7 @@ mjcl_status mjcl_renderer_set_shader(mjcl_renderer* renderer, const mjcl_shader*
   free_shader(status == MJCL_OK ? part : &fresh);
   if (status == MJCL_OK) {
     *part = fresh;
+    renderer->part_revisions[MJCL_PART_SHADER]++;
     renderer->extra_channels = shader ? mjcl_shader_channels(shader) : 0;
   }
   return status;

@@ -15,9 +15,10 @@ typedef struct mjcl_shader_traits {
   bool rebuilds;      // primitives become meshes
   bool rasterises;
   bool reads_time;
-  bool chooses;                    // among back faces too
-  bool sees_all_pixels;            // so that none is a copy of another environment's
-  const char* without_derivative;  // a stage that gradients need one of; NULL if none
+  bool chooses;          // among back faces too
+  bool sees_all_pixels;  // so that none is a copy of another environment's
+  // Why the gradient of any output, and that of colour, cannot be had; NULL if it can.
+  const char *stops_gradients, *stops_color_gradients;
 } mjcl_shader_traits;
 
 typedef struct mjcl_uniform {
@@ -48,6 +49,8 @@ typedef struct mjcl_shader_part {
   char* source;
   mjcl_shader_traits traits;
   mjcl_bindings bindings;
+  bool has_background;
+  float background[3];
   mjcl_topology_desc fineness;
   bool is_cut[MJCL_SHAPE_COUNT];  // that finely
 
@@ -71,6 +74,11 @@ void mjcl_bindings_free(mjcl_bindings* bindings);
 mjcl_status mjcl_bindings_plan(mjcl_shader_part* part, mjcl_renderer* renderer,
                                const mjcl_batch* batch, mjcl_plan* plan, mjcl_shading* shading,
                                mjcl_error* error);
+
+// The hooks of mjcl_part_hooks for the backward pass, which keep the uniforms.
+void* mjcl_uniforms_remember(const void* part);
+void mjcl_uniforms_exchange(void* part, void* remembered);
+void mjcl_uniforms_forget(void* remembered);
 
 // rebuild.c: room for the world-space meshes, and for the rasteriser.
 mjcl_status mjcl_rebuild_plan(mjcl_shader_part* part, mjcl_renderer* renderer,

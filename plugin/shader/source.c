@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/check.h"
 #include "shader/shading.h"
 #include "status.h"
 
@@ -43,6 +44,16 @@ static bool writes_in_vertex(const mjcl_shader* shader, const char* member) {
   return shader->vertex && (holds(shader->vertex, member) || holds(shader->common, member));
 }
 
+#define WITHOUT(stage) "it has a " stage " stage, but no " stage "_derivative"
+
+static const char* stop_of_color_gradients(const mjcl_shader* shader) {
+  return shader->fragment && !shader->fragment_derivative ? WITHOUT("fragment")
+         : shader->vertex && !shader->vertex_derivative   ? WITHOUT("vertex")
+         : shader->interpolate ? "only the default of interpolate has a derivative"
+         : shader->mix         ? "only the default of mix has a derivative"
+                               : NULL;
+}
+
 mjcl_shader_traits mjcl_shader_traits_of(const mjcl_shader* shader) {
   const bool displaces = writes_in_vertex(shader, "out->position");
   mjcl_shader_traits traits = {
@@ -51,13 +62,14 @@ mjcl_shader_traits mjcl_shader_traits_of(const mjcl_shader* shader) {
                     (shader->visibility == MJCL_VISIBILITY_AUTO && displaces),
       .reads_time = mentions(shader, "time"),
       .chooses = shader->primitive_chooser,
-      .without_derivative = shader->fragment && !shader->fragment_derivative ? "fragment"
-                            : shader->vertex && !shader->vertex_derivative   ? "vertex"
-                                                                             : NULL};
+      .stops_color_gradients = stop_of_color_gradients(shader)};
   traits.moves = displaces || writes_in_vertex(shader, "out->normal") || shader->interpolate ||
                  traits.rasterises;
   traits.rebuilds = traits.moves || traits.interpolates || shader->vertex;
   traits.sees_all_pixels = traits.rebuilds || traits.reads_time || shader->mix;
+  traits.stops_gradients = displaces && !shader->vertex_derivative ? WITHOUT("vertex")
+                           : mentions(shader, "out->depth")        ? "it sets a depth of its own"
+                                                                   : NULL;
   return traits;
 }
 
@@ -112,6 +124,8 @@ mjcl_status mjcl_shader_check(const mjcl_shader* shader, mjcl_error* error) {
   for (uint32_t i = 0; i < shader->texture_count; i++) {
     MJCL_TRY(check_name("textures", i, shader->textures[i], error));
   }
+  MJCL_REQUIRE(!shader->background || mjcl_are_sane(shader->background, 3),
+               "the shader's background must be finite");
   MJCL_REQUIRE(shader->layers <= MJCL_MAX_SHADER_LAYERS, "layers is %u; the limit is %d",
                shader->layers, MJCL_MAX_SHADER_LAYERS);
   MJCL_REQUIRE(shader->visibility <= MJCL_VISIBILITY_RASTER,
@@ -139,22 +153,38 @@ static void write_list(FILE* out, const char* macro, const mjcl_shader_field* fi
   PUT("\n");
 }
 
-static void write_members(FILE* out, const mjcl_shader* shader) {
-  PUT("#line 1 \"declarations\"\n#define SHADER_UNIFORMS");
+// Those that have a gradient, or all.
+static void write_uniforms(FILE* out, const mjcl_shader* shader, bool are_derived) {
   for (uint32_t i = 0; i < shader->uniform_count; i++) {
     const mjcl_shader_field* field = &shader->uniforms[i];
-    PUT(" %s %s", type_of(field->size), field->name);
-    if (field->size > 4) {
-      PUT("[%u]", field->size);
+    if (!are_derived || field->size <= MJCL_MAX_DERIVED_FLOATS) {
+      PUT(" %s %s", type_of(field->size), field->name);
+      if (field->size > 4) {
+        PUT("[%u]", field->size);
+      }
+      PUT(" __attribute__((aligned(16)));");
     }
-    PUT(" __attribute__((aligned(16)));");
   }
-  // A struct must have a member.
-  PUT("%s\n#define SHADER_TEXTURES", shader->uniform_count ? "" : " char none;");
+}
+
+static void write_members(FILE* out, const mjcl_shader* shader) {
+  PUT("#line 1 \"declarations\"\n#define SHADER_DERIVED_UNIFORMS(each)");
+  for (uint32_t i = 0, at = 0; i < shader->uniform_count; i++) {
+    const mjcl_shader_field* field = &shader->uniforms[i];
+    if (field->size <= MJCL_MAX_DERIVED_FLOATS) {
+      PUT(" each(%s, %u, %u)", field->name, field->size, at);
+      at += field->size;
+    }
+  }
+  PUT("\n#define SHADER_UNIFORM_GRADIENTS");
+  write_uniforms(out, shader, true);
+  PUT("\n#define SHADER_UNIFORMS");
+  write_uniforms(out, shader, false);
+  PUT("\n#define SHADER_TEXTURES");
   for (uint32_t i = 0; i < shader->texture_count; i++) {
     PUT(" mjcl_image %s;", shader->textures[i]);
   }
-  PUT("%s\n", shader->texture_count ? "" : " char none;");
+  PUT("\n");
   write_list(out, "VARYINGS", shader->varyings, shader->varying_count);
   write_list(out, "OUTPUTS", shader->outputs, shader->output_count);
 }
@@ -189,15 +219,21 @@ static void write_defines(FILE* out, const mjcl_shader* shader) {
 }
 
 static void write_source(FILE* out, const mjcl_shader* shader) {
-  // Falling off the end of the chooser would be undefined, and by default it is only a warning.
-  PUT("\n#pragma clang diagnostic error \"-Wreturn-type\"\n");
-  PUT("#line 1 \"common\"\n%s\n\n", shader->common ? shader->common : "");
+  // kernels/shader/maths.cl. A driver may have made macros of these names already.
+  static const char* const quick[] = {"dot", "pow", "length", "distance", "normalize"};
+  for (size_t i = 0; i < sizeof quick / sizeof *quick; i++) {
+    PUT("\n#pragma push_macro(\"%s\")\n#undef %s\n#define %s(...) quick_%s(__VA_ARGS__)", quick[i],
+        quick[i], quick[i], quick[i]);
+  }
+  PUT("\n#line 1 \"common\"\n%s\n\n", shader->common ? shader->common : "");
   for (int i = 0; i < STAGE_COUNT; i++) {
     const stage s = stage_of(shader, i);
-    if (s.body || strcmp(s.name, "primitive_chooser") != 0) {
-      PUT("#if %s\nSHADER_%s {\n#line 1 \"%s\"\n%s\n\n}\n#endif\n",
-          i < FORWARD_STAGES ? "1" : "USES(GRADIENT)", s.macro, s.name, s.body ? s.body : "");
-    }
+    PUT("#if %s\nSHADER_%s {\n#line 1 \"%s\"\n%s\n\n%s}\n#endif\n",
+        i < FORWARD_STAGES ? "1" : "USES(GRADIENT)", s.macro, s.name, s.body ? s.body : "",
+        strcmp(s.name, "primitive_chooser") == 0 ? "return in->is_front;" : "");
+  }
+  for (size_t i = 0; i < sizeof quick / sizeof *quick; i++) {
+    PUT("#pragma pop_macro(\"%s\")\n", quick[i]);
   }
 }
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import choice, describe, integer, real_array
+from mjcl._arguments import choice, describe, integer, numbers_of, real_array
 from mjcl._library import CData, ffi, lib, text
 
 _SOURCES = (
@@ -45,6 +45,7 @@ class Shader:
         uniforms: Each one's first value, which sets its shape.
         textures: (H, W) or (H, W, 3 or 4): floats as they are, or uint8 over 255.
         varyings, outputs: How many floats each has, from 1 to 4.
+        background: RGB, in place of the sky and the backdrops.
         layers: The most fragments that a pixel keeps.
         visibility: "rays" or "raster". "auto" rasterises if the shader moves vertices.
         slices, stacks: How finely primitives are cut for the vertex stage.
@@ -62,6 +63,7 @@ class Shader:
     textures: Mapping[str, ArrayLike] = field(default_factory=dict)
     varyings: Mapping[str, int] = field(default_factory=dict)
     outputs: Mapping[str, int] = field(default_factory=dict)
+    background: ArrayLike | None = None
     layers: int = 1
     visibility: Literal["auto", "rays", "raster"] = "auto"
     slices: int = 28
@@ -83,6 +85,7 @@ class Shader:
                 for u in uniforms
             },
             varyings={text(v.name): v.size for v in varyings},
+            background=ffi.unpack(shader.background, 3) if shader.background else None,
         )
 
     @property
@@ -129,6 +132,10 @@ class Shader:
             setattr(desc, f"{kind}_count", len(fields))
         names = [string("textures", name) for name, _ in _items("textures", self.textures)]
         desc.textures, desc.texture_count = kept(ffi.new("char*[]", names)), len(names)
+        if self.background is not None:
+            desc.background = kept(
+                ffi.new("float[3]", numbers_of("background", self.background, 3))
+            )
         for name in ("layers", "slices", "stacks"):
             setattr(desc, name, integer(name, getattr(self, name), 1))
         desc.visibility = _VISIBILITIES.index(choice("visibility", self.visibility, _VISIBILITIES))

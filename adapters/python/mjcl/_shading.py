@@ -50,6 +50,15 @@ class Shading(RendererBase):
                 core = self._handle.core()
                 call(lib.mjcl_renderer_set_shader_texture, core, c_string(name, name), texture)
 
+    def _gradient_of_uniforms(self) -> tuple[int, tuple[int, ...]]:
+        sizes = [v.size for v in self._uniforms.values() if v.size <= lib.MJCL_MAX_DERIVED_FLOATS]
+        if not sizes:
+            raise ValueError(
+                'wrt holds "uniforms", but the shader has none of at most '
+                f"{lib.MJCL_MAX_DERIVED_FLOATS} floats"
+            )
+        return lib.MJCL_GRADIENT_SHADER, (sum(sizes),)
+
     def _start_shader(self, shader: Shader | str) -> None:
         self._uniforms = {}
         if shader == "sh":

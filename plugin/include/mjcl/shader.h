@@ -12,6 +12,7 @@ enum {
   MJCL_MAX_SHADER_LAYERS = 16,
   MJCL_MAX_SHADER_FIELDS = 16,     // varyings, and outputs
   MJCL_MAX_SHADER_BINDINGS = 256,  // uniforms, and textures
+  MJCL_MAX_DERIVED_FLOATS = 16,    // a larger uniform has no gradient
   MJCL_MAX_UNIFORM_FLOATS = 16777216,
 };
 
@@ -37,7 +38,8 @@ typedef struct mjcl_shader {
   const char* interpolate;
   const char* fragment;
   const char* mix;
-  // Gradients need the derivative of each of these two stages that is given.
+  // Gradients need the derivative of each of these two stages that is given. Those by the uniforms
+  // are the values of the part MJCL_GRADIENT_SHADER: each in turn, without the larger ones.
   const char* vertex_derivative;
   const char* fragment_derivative;
   const char* common;  // functions and constants for all stages
@@ -51,8 +53,9 @@ typedef struct mjcl_shader {
   const char* const* textures;  // their names; each must be set before a render
   uint32_t texture_count;
 
-  uint32_t layers;      // the most fragments that `mix` gets at a pixel; default 1
-  uint32_t visibility;  // mjcl_visibility
+  const float* background;  // (3) in place of the sky and the backdrops; NULL: as the scene has it
+  uint32_t layers;          // the most fragments that `mix` gets at a pixel; default 1
+  uint32_t visibility;      // mjcl_visibility
   // How finely primitives are cut for the vertex stage: round a curved shape (default 28), and from
   // pole to pole or across a plane (default 16).
   uint32_t slices;

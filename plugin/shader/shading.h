@@ -67,6 +67,10 @@ uint32_t mjcl_shader_channels(const mjcl_shader* shader);
 mjcl_status mjcl_shader_write(const mjcl_shader* shader, char** defines_out, char** source_out,
                               mjcl_error* error);
 
+// names.c. The next name that is followed by a parenthesis and lies outside all brackets, or NULL.
+#define MJCL_NAME_CHARACTERS "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+const char* mjcl_next_function(const char* at, int* length_out);
+
 // bindings.c. After a failure, too, they must be freed.
 mjcl_status mjcl_bindings_open(mjcl_bindings* bindings, const mjcl_shader* shader,
                                mjcl_error* error);

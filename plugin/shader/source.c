@@ -83,13 +83,12 @@ uint32_t mjcl_shader_channels(const mjcl_shader* shader) {
 
 static mjcl_status check_name(const char* list, uint32_t index, const char* name,
                               mjcl_error* error) {
-  static const char allowed[] = "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
   MJCL_REQUIRE(name, "%s[%u] has no name", list, index);
   const size_t length = strlen(name);
-  MJCL_REQUIRE(
-      length > 0 && length <= MAX_NAME_LENGTH && strspn(name, allowed) == length && name[0] > '9',
-      "%s[%u] is named \"%.80s\"; it must be a C identifier of at most %d characters", list, index,
-      name, MAX_NAME_LENGTH);
+  MJCL_REQUIRE(length > 0 && length <= MAX_NAME_LENGTH &&
+                   strspn(name, MJCL_NAME_CHARACTERS) == length && name[0] > '9',
+               "%s[%u] is named \"%.80s\"; it must be a C identifier of at most %d characters",
+               list, index, name, MAX_NAME_LENGTH);
   return MJCL_OK;
 }
 
@@ -218,23 +217,38 @@ static void write_defines(FILE* out, const mjcl_shader* shader) {
   }
 }
 
-static void write_source(FILE* out, const mjcl_shader* shader) {
-  // kernels/shader/maths.cl. A driver may have made macros of these names already.
-  static const char* const quick[] = {"dot", "pow", "length", "distance", "normalize"};
-  for (size_t i = 0; i < sizeof quick / sizeof *quick; i++) {
-    PUT("\n#pragma push_macro(\"%s\")\n#undef %s\n#define %s(...) quick_%s(__VA_ARGS__)", quick[i],
-        quick[i], quick[i], quick[i]);
+// Until end_renaming, calls and definitions of each function in `text` get the prefix. A driver may
+// have made macros of these names already.
+static void start_renaming(FILE* out, const char* text, const char* prefix) {
+  int n = 0;
+  for (const char* name = text; (name = mjcl_next_function(name + n, &n));) {
+    PUT("\n#pragma push_macro(\"%.*s\")\n#undef %.*s\n#define %.*s(...) %s%.*s(__VA_ARGS__)", n,
+        name, n, name, n, name, prefix, n, name);
   }
-  PUT("\n#line 1 \"common\"\n%s\n\n", shader->common ? shader->common : "");
+}
+
+static void end_renaming(FILE* out, const char* text) {
+  int n = 0;
+  for (const char* name = text; (name = mjcl_next_function(name + n, &n));) {
+    PUT("#pragma pop_macro(\"%.*s\")\n", n, name);
+  }
+}
+
+static void write_source(FILE* out, const mjcl_shader* shader) {
+  const char* common = shader->common ? shader->common : "";
+  const char* quick = "dot() pow() length() distance() normalize()";  // kernels/shader/maths.cl
+  start_renaming(out, quick, "quick_");
+  // So that the caller's functions may have any names, those of the kernels' included.
+  start_renaming(out, common, "common_");
+  PUT("\n#line 1 \"common\"\n%s\n\n", common);
   for (int i = 0; i < STAGE_COUNT; i++) {
     const stage s = stage_of(shader, i);
     PUT("#if %s\nSHADER_%s {\n#line 1 \"%s\"\n%s\n\n%s}\n#endif\n",
         i < FORWARD_STAGES ? "1" : "USES(GRADIENT)", s.macro, s.name, s.body ? s.body : "",
         strcmp(s.name, "primitive_chooser") == 0 ? "return in->is_front;" : "");
   }
-  for (size_t i = 0; i < sizeof quick / sizeof *quick; i++) {
-    PUT("#pragma pop_macro(\"%s\")\n", quick[i]);
-  }
+  end_renaming(out, common);
+  end_renaming(out, quick);
 }
 
 static bool write_text(void (*write)(FILE*, const mjcl_shader*), const mjcl_shader* shader,

@@ -152,7 +152,11 @@ def test_a_shadow_takes_its_strength_from_the_direct_light():
 
 # One program for many tests: its uniforms choose what each stage does.
 PROBE = mjcl.Shader(
-    common="float2 twice(float2 v) { return 2 * v; }",
+    common="""
+    #define DOUBLE(v) (2 * (v))
+    /* The kernels have functions of these two names :( */
+    float2 phong(float2 v) { return DOUBLE(v); }  // }
+    __attribute__((const)) float2 shade (float2 v) { return phong(v); }""",
     vertex="""
     out->position.z += uniforms->lift * scene->time + uniforms->tilt * in->object_position.y;
     out->place = in->position.xy;""",
@@ -165,7 +169,7 @@ PROBE = mjcl.Shader(
     out->keep = in->uv.x >= uniforms->cut;
     out->depth += uniforms->table[5];
     out->color = uniforms->tint;
-    out->place = twice(in->place);
+    out->place = shade(in->place);
     out->affine_x = in->affine_x;
     out->pixel = in->pixel;
     out->sampled = (float2)(sample_nearest(scene, textures->ramp, in->uv).x,

@@ -1,6 +1,6 @@
 """The command-line options that the benchmarks share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Sequence
 
 from scenes import SCENE_SETS
@@ -14,6 +14,17 @@ def add_scenes(parser: ArgumentParser, default: Sequence[str] = ("benchmark",)) 
         default=list(default),
         metavar="SCENE",
         help="any of %(choices)s",
+    )
+
+
+def add_seconds(parser: ArgumentParser, default: float) -> None:
+    def seconds(text: str) -> float:
+        if not float(text) > 0:
+            raise ArgumentTypeError("it must be above 0")
+        return float(text)
+
+    parser.add_argument(
+        "--seconds", type=seconds, default=default, help="for each timing (default: %(default)s)"
     )
 
 

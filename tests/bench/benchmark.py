@@ -14,6 +14,7 @@ from typing import get_args
 
 import arguments
 import mujoco
+from chart import Bar, draw_chart
 from contenders import Contender, Job, Look, Mjcl, OpenGl, Warp
 from markdown_table import print_header, print_row
 from scenes import SCENE_SETS, rollout, scenes_named
@@ -92,7 +93,7 @@ def print_setup(options: argparse.Namespace) -> None:
     print(f"- Device: {device.name}, {device.compute_units} compute units")
     print(f"- Driver: {device.platform} {device.driver}")
     print(f"- Lanes: {device.lanes}; native vector width: {32 * device.vector_width} bits")
-    print(f"- MuJoCo {mujoco.__version__}; {options.seconds:g} s a timing, readback included")
+    print(f"- MuJoCo {mujoco.__version__}; {options.seconds:g} s a timing")
     if not options.no_peers and not options.scaling:
         print(
             f"- Peers: {CORE_COUNT} cores; OpenGL through {OPENGL['MUJOCO_GL']}; "
@@ -156,10 +157,18 @@ def run_speed(options: argparse.Namespace) -> None:
         env_count = options.envs or (1024 if scene.group == "primitives" else 256)
         states = rollout(scene.load(), 2 * env_count)
         jobs.append(Job(scene, "plain", states, env_count, options.device, options.lanes))
+    ratios = {}
     for look in options.looks:
         results = compare_speed(look, [replace(job, look=look) for job in jobs], options)
         print_geometric_means(results)
         print_costs(results, list(peers_of(look, options)))
+        ratios[look] = [
+            Bar(result.job.scene.name, result.mjcl.frames_per_s, result.ratio)
+            for result in results
+            if result.ratio
+        ]
+    if options.chart:
+        draw_chart(ratios, options.chart)
 
 
 def run_scaling(options: argparse.Namespace) -> None:
@@ -199,7 +208,7 @@ def main() -> None:
     add = parser.add_argument
     arguments.add_scenes(parser)
     add("--looks", nargs="+", choices=get_args(Look), default=get_args(Look))
-    add("--seconds", type=float, default=1.5, help="for each timing (default: %(default)s)")
+    arguments.add_seconds(parser, 1.5)
     add("--envs", type=int, help="in mjcl's batch (default: 1024 for primitives, else 256)")
     arguments.add_device(parser)
     arguments.add_lanes(parser)
@@ -207,9 +216,10 @@ def main() -> None:
     add("--no-peers", action="store_true", help="time only mjcl")
     add("--no-cold", action="store_true", help="skip the first frame with an empty kernel cache")
     add("--scaling", action="store_true", help="time and memory against the batch's size instead")
+    add("--chart", metavar="FILE", help="also draw the ratios, as a PNG or SVG file")
     options = parser.parse_args()
-    if options.seconds <= 0:
-        parser.error("--seconds must be above 0")
+    if options.chart and (options.no_peers or options.scaling):
+        parser.error("--chart needs the peers' rates, so not --no-peers or --scaling")
 
     print_setup(options)
     if options.scaling:

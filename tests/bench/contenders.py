@@ -1,7 +1,7 @@
 """mjcl and its peers, each behind the same two calls: take new poses, and render them."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import mujoco
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scenes import FREE_CAMERA, Scene, States
 
 Look = Literal["plain", "default"]
+LOOKS: dict[Look, dict[str, Any]] = {"plain": {"samples": 1, "reflections": False}, "default": {}}
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,16 @@ class Job:
     env_count: int
     device: str = "auto"
     lanes: int | None = None
+    size: tuple[int, int] | None = None  # in place of the scene's own
+    readback: bool = True  # else the frames stay on the device
+
+    @property
+    def width(self) -> int:
+        return self.size[0] if self.size else self.scene.size_px
+
+    @property
+    def height(self) -> int:
+        return self.size[1] if self.size else self.scene.size_px
 
 
 class Contender(Protocol):
@@ -31,8 +42,11 @@ class Contender(Protocol):
     def take_states(self, indices: NDArray[np.intp]) -> None:
         """Puts one of the job's states for each environment in host memory. Not timed."""
 
-    def render(self) -> NDArray[np.uint8]:
-        """From those poses to (environment, height, width, 3) in host memory."""
+    def render(self) -> NDArray[np.uint8] | None:
+        """From those poses to (environment, height, width, 3) in host memory.
+
+        Without readback it returns nothing, once the device has finished.
+        """
 
 
 class Mjcl:
@@ -46,24 +60,23 @@ class Mjcl:
         self._all_poses = job.states.gather(model, "xpos", "xquat")
 
     def start(self) -> None:
-        plain = self._job.look == "plain"
         self.renderer = self._mjcl.BatchRenderer(
             self._model,
-            width=self._job.scene.size_px,
-            height=self._job.scene.size_px,
+            width=self._job.width,
+            height=self._job.height,
             cameras=[self._job.scene.camera],
-            samples=1 if plain else None,
-            reflections=not plain,
             device=self._job.device,
             lanes=self._job.lanes,
+            **LOOKS[self._job.look],
         )
 
     def take_states(self, indices: NDArray[np.intp]) -> None:
         self._xpos, self._xquat = (poses[indices] for poses in self._all_poses)
 
-    def render(self) -> NDArray[np.uint8]:
-        rgb: NDArray[np.uint8] = self.renderer.render(xpos=self._xpos, xquat=self._xquat).rgb
-        return rgb[:, 0]
+    def render(self) -> NDArray[np.uint8] | None:
+        readback = self._job.readback
+        frames = self.renderer.render(xpos=self._xpos, xquat=self._xquat, readback=readback)
+        return frames.rgb[:, 0] if readback else None
 
 
 class OpenGl:
@@ -73,16 +86,15 @@ class OpenGl:
         self._model = model
         self._job = job
         self._data = mujoco.MjData(model)
-        self._rgb = np.empty((1, job.scene.size_px, job.scene.size_px, 3), np.uint8)
+        self._rgb = np.empty((1, job.height, job.width, 3), np.uint8)
         if job.look == "plain":
             model.vis.quality.offsamples = 0
             model.vis.quality.shadowsize = 1024
         # A larger buffer would be cleared and resolved for nothing.
-        model.vis.global_.offwidth = model.vis.global_.offheight = job.scene.size_px
+        model.vis.global_.offwidth, model.vis.global_.offheight = job.width, job.height
 
     def start(self) -> None:
-        size_px = self._job.scene.size_px
-        self._renderer = mujoco.Renderer(self._model, size_px, size_px)
+        self._renderer = mujoco.Renderer(self._model, self._job.height, self._job.width)
         self._renderer.scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = self._job.look != "plain"
 
     def take_states(self, indices: NDArray[np.intp]) -> None:
@@ -111,7 +123,7 @@ class Warp:
 
         warp.config.log_level = warp.LOG_WARNING
         warp.set_device(job.device)
-        self._mjw = mujoco_warp
+        self._mjw, self._synchronize = mujoco_warp, warp.synchronize_device
         self._model = model
         self._job = job
         fields = self._POSE_FIELDS + (("flexvert_xpos",) if model.nflex else ())
@@ -124,7 +136,7 @@ class Warp:
         self._context = self._mjw.create_render_context(
             model,
             nworld=job.env_count,
-            cam_res=(job.scene.size_px, job.scene.size_px),
+            cam_res=(job.width, job.height),
             cam_active=[job.scene.camera],
             render_rgb=True,
             render_depth=False,
@@ -137,12 +149,14 @@ class Warp:
     def take_states(self, indices: NDArray[np.intp]) -> None:
         self._poses = {field: poses[indices] for field, poses in self._all_poses.items()}
 
-    def render(self) -> NDArray[np.uint8]:
+    def render(self) -> NDArray[np.uint8] | None:
         for field, poses in self._poses.items():
             if poses.size:
                 getattr(self._warp_data, field).assign(poses)
         self._mjw.refit_bvh(self._warp_model, self._warp_data, self._context)
         self._mjw.render(self._warp_model, self._warp_data, self._context)
-        size_px = self._job.scene.size_px
+        if not self._job.readback:
+            self._synchronize()
+            return None
         packed: NDArray[np.uint32] = self._context.rgb_data.numpy()
-        return packed.view(np.uint8).reshape(-1, size_px, size_px, 4)[..., 2::-1]
+        return packed.view(np.uint8).reshape(-1, self._job.height, self._job.width, 4)[..., 2::-1]

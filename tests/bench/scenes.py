@@ -1,9 +1,12 @@
 """Real models to time and compare on, read from their published packages, and their states."""
 
 import importlib.util
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+import generated
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +27,26 @@ class Scene:
     camera: int = 0
     size_px: int = 128
     group: str = "further"
+    edit: Callable[[mujoco.MjSpec], None] | None = None
 
-    def load(self) -> mujoco.MjModel:
+    @property
+    def file(self) -> str:
         # Importing these packages takes seconds, and some start OpenGL or register plugins.
         spec = importlib.util.find_spec(self.package)
         if spec is None or spec.origin is None:
             raise ModuleNotFoundError(f"the scene {self.name} needs the package {self.package}")
+        return str(Path(spec.origin).parent / self.path)
+
+    def load(self) -> mujoco.MjModel:
         # Their deprecated attributes are not ours to mend, and MuJoCo would start a log file.
         handler = mujoco.get_mju_user_warning()
         mujoco.set_mju_user_warning(lambda message: None)
         try:
-            return mujoco.MjModel.from_xml_path(str(Path(spec.origin).parent / self.path))
+            if self.edit is None:
+                return mujoco.MjModel.from_xml_path(self.file)
+            spec = mujoco.MjSpec.from_file(self.file)
+            self.edit(spec)
+            return spec.compile()
         finally:
             mujoco.set_mju_user_warning(handler)
 
@@ -103,11 +115,29 @@ FURTHER_SCENES = (
     Scene("mujoco_testdata", "mujoco", "testdata/model.xml", FREE_CAMERA),
 )
 
+
+def mesh_humanoid(triangle_count: int) -> Scene:
+    edit = partial(generated.clad_in_meshes, triangle_count=triangle_count)
+    return Scene(f"triangles_{triangle_count}", *_warp("humanoid/humanoid"), 1, 128, "meshes", edit)
+
+
+def clutter(geom_count: int) -> Scene:
+    edit = partial(generated.replace_with_clutter, geom_count=geom_count)
+    return Scene(f"geoms_{geom_count}", *_warp("humanoid/humanoid"), 0, 128, "primitives", edit)
+
+
+LARGE_SCENES = (
+    Scene("panda", "gym_hil", "assets/scene.xml", group="meshes"),
+    mesh_humanoid(1_000_000),
+    clutter(5_000),
+)
+
 # What a command line may name: one scene, or a set of them.
 SCENE_SETS: dict[str, tuple[Scene, ...]] = {
     "benchmark": BENCHMARK_SCENES,
     "further": FURTHER_SCENES,
-    **{scene.name: (scene,) for scene in BENCHMARK_SCENES + FURTHER_SCENES},
+    "large": LARGE_SCENES,
+    **{scene.name: (scene,) for scene in BENCHMARK_SCENES + FURTHER_SCENES + LARGE_SCENES},
 }
 
 

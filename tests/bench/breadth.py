@@ -6,12 +6,16 @@ with the same model, batch and size. The other rows say what they are compared w
 """
 
 import argparse
+import multiprocessing
 import os
 import sys
 import time
 import traceback
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 os.environ.setdefault("MUJOCO_GL", "disable")
 
@@ -23,6 +27,7 @@ from markdown_table import print_header, print_row
 from scenes import SCENE_SETS, scenes_named
 from workload import SetUp, Workload, default_look, plain_frame, time_in_turns
 
+BUILDER_COUNT = min(len(os.sched_getaffinity(0)), 4)
 # Environments, width and height.
 USUAL_SHAPE = (256, 84, 84)
 SHAPES = (
@@ -61,6 +66,9 @@ def feature_cases(options: argparse.Namespace) -> Iterator[Case]:
     balls = replace(balls, scene=replace(balls.scene, name="ball"))
     for name, set_up in features.FILLINGS.items():
         yield Case(name, set_up, balls, base_set_up=features.sphere)
+
+
+def calibration_cases(options: argparse.Namespace) -> Iterator[Case]:
     views = workload("panda", options, 10, 320, 240)
     yield Case("calibration, a whole fit", features.calibration, views)
 
@@ -95,6 +103,7 @@ def model_cases(options: argparse.Namespace) -> Iterator[Case]:
 
 GROUPS = {
     "features": feature_cases,
+    "calibration": calibration_cases,
     "interfaces": interface_cases,
     "shapes": shape_cases,
     "models": model_cases,
@@ -103,6 +112,23 @@ GROUPS = {
 
 def describe(work: Workload) -> str:
     return f"{work.scene.name}, {work.env_count:,} of {work.width}x{work.height}"
+
+
+def title(case: Case) -> str:
+    return f"{case.name}, {describe(case.work)}"
+
+
+def chosen_cases(groups: list[str], options: argparse.Namespace) -> list[Case]:
+    cases = [case for group in groups for case in GROUPS[group](options)]
+    return [case for case in cases if any(text in title(case) for text in options.match)]
+
+
+def build_kernels(options: argparse.Namespace, rank: int) -> None:
+    """Fills a share of the driver's cache. A build takes seconds, on a single core."""
+    for case in chosen_cases(["features"], options)[rank::BUILDER_COUNT]:
+        # A failure is reported when the case is timed.
+        with suppress(Exception), case.work.cleanup:
+            case.set_up(replace(case.work, env_count=1))()
 
 
 def measure(case: Case, seconds: float) -> tuple[float, tuple[str, ...]]:
@@ -125,19 +151,21 @@ def main() -> None:
     arguments.add_device(parser)
     options = parser.parse_args()
 
+    if "features" in options.groups:
+        print("building kernels", file=sys.stderr)
+        with ProcessPoolExecutor(BUILDER_COUNT, multiprocessing.get_context("spawn")) as pool:
+            list(pool.map(partial(build_kernels, options), range(BUILDER_COUNT)))
     results, failures = [], []
-    for case in (case for group in options.groups for case in GROUPS[group](options)):
-        title, began = f"{case.name}, {describe(case.work)}", time.perf_counter()
-        if not any(text in title for text in options.match):
-            continue
+    for case in chosen_cases(options.groups, options):
+        began = time.perf_counter()
         try:
             results.append(measure(case, options.seconds))
         except Exception:  # the other rows are still worth having
             traceback.print_exc()
-            failures.append(title)
+            failures.append(title(case))
         else:
             spent_s = time.perf_counter() - began
-            print(f"{title}: cost {results[-1][0]:.2f}, in {spent_s:.1f} s", file=sys.stderr)
+            print(f"{title(case)}: cost {results[-1][0]:.2f}, in {spent_s:.1f} s", file=sys.stderr)
 
     print_header("Case", "Batch", "ms a call", "ns a pixel", "Cost", "Against, if another batch")
     for _, cells in sorted(results, reverse=True):

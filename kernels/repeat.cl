@@ -21,6 +21,9 @@ static sharing find_sharing(const world* w, uint camera) {
   for (uint light = 0; light < w->job->light_count; light++) {
     varies |= frustum_of(w, light_frustum(w, light))->varies != 0;
   }
+#if USES(HARMONICS)
+  varies |= LIGHTING(w)->varies != 0;
+#endif
   return varies ? SHARES_SKY : SHARES_STILL_ONES;
 }
 

@@ -7,6 +7,7 @@
 #include "lighting/tables.h"
 #include "lighting/harmonics.cl"
 #include "lighting/environment.cl"
+#include "lighting/packed.cl"
 #include "lighting/gloss.cl"
 #if HAS_TRANSFER || HAS_BAKE
 #include "lighting/transfer.cl"

@@ -59,21 +59,42 @@ typedef struct {
   lanef weights[4];
 } table_spot;
 
-// Neighbouring pixels mostly share a cell, so its corners are read once for all of them.
+// On a flat surface a packet has a cell or two, whose corners are then read once for all lanes. On
+// a curved one every lane has its own, and past this many it is quicker to go lane by lane.
+#define SHARED_CELLS (LANE_COUNT > 1 ? 2 : 1)
+
 STAGE void look_up_lobe(const world* w, global const mjcl_brdf_table* table, int lobe,
                         const table_spot* restrict at, lanef* restrict terms) {
-  const int node_floats = table->lobe_count * TERMS;
-  const int row_floats = table->columns * node_floats;
+  global const float* first = (global const float*)(w->mesh_pool + table->at) + lobe * TERMS;
+  const int node_floats = table->lobe_count * TERMS, row_floats = table->columns * node_floats;
+  const int row_count = table->rows > 1 ? 2 : 1;
   UNROLLED(k, TERMS) { terms[k] = 0.0f; }
-  FOR_DISTINCT(cell, mask, at->cell) {
-    global const float* left =
-        (global const float*)(w->mesh_pool + table->at) + cell * node_floats + lobe * TERMS;
-    for (int row = 0; row < (table->rows > 1 ? 2 : 1); row++, left += row_floats) {
+  lane_array rest = {at->cell};
+  for (int i = 0; i < SHARED_CELLS && lane_any(rest.all >= 0); i++) {
+    const int cell = lane_highest(rest.all);
+    const lanem mask = rest.all == cell;
+    rest.all = mask ? (lanei)-1 : rest.all;
+    for (int row = 0; row < row_count; row++) {
+      global const float* left = first + cell * node_floats + row * row_floats;
       const lanef left_weight = mask ? at->weights[2 * row] : (lanef)0.0f;
       const lanef right_weight = mask ? at->weights[2 * row + 1] : (lanef)0.0f;
       UNROLLED(k, TERMS) {
         terms[k] = terms[k] + left_weight * left[k] + right_weight * left[node_floats + k];
       }
+    }
+  }
+  if (!lane_any(rest.all >= 0)) {
+    return;
+  }
+  for (int lane = 0; lane < LANE_COUNT; lane++) {
+    if (rest.each[lane] >= 0) {
+      packed_terms sum = {{0.0f}};
+      for (int row = 0; row < row_count; row++) {
+        global const float* left = first + rest.each[lane] * node_floats + row * row_floats;
+        add_row(left, IN_LANE(at->weights[2 * row], lane), &sum);
+        add_row(left + node_floats, IN_LANE(at->weights[2 * row + 1], lane), &sum);
+      }
+      UNROLLED(k, TERMS) { IN_LANE(terms[k], lane) = sum.each[k]; }
     }
   }
 }

@@ -96,6 +96,7 @@ typedef struct mjcl_bake_job {
 
 typedef struct mjcl_lighting_table {
   uint32_t shows_background;
+  uint32_t varies;  // a surface that stands still may be lit otherwise in each environment
   float exposure;
   float window[MJCL_MOST_BANDS];
   float light[MJCL_MOST_TERMS][3];

@@ -9,6 +9,9 @@
 _Static_assert((int)MJCL_MOST_LAYERS == (int)MJCL_MAX_BRDF_LAYERS,
                "the kernels hold another count");
 
+// Kernels read whole vectors of 8, past the last coefficient.
+enum { SPARE_UNITS = 3 };
+
 static mjcl_status check_map(const char* name, mjcl_surface_map map, float lowest, float highest,
                              mjcl_error* error) {
   MJCL_REQUIRE(!map.values || (map.width > 0 && map.height > 0 && map.width <= MJCL_MAX_SIDE_PX &&
@@ -161,7 +164,7 @@ static mjcl_status send_tables(mjcl_held_finish* held, uint32_t bands, mjcl_rend
   mjcl_brdf_table* layers = held->finish.layers;
   size_t starts[MJCL_MOST_LAYERS + 1] = {0};  // in units
   for (uint32_t i = 0; i < held->finish.layer_count; i++) {
-    starts[i + 1] = starts[i] + entry_count(layers + i) * terms / 4 + 1;
+    starts[i + 1] = starts[i] + entry_count(layers + i) * terms / 4 + SPARE_UNITS;
   }
   const size_t unit_count = starts[held->finish.layer_count];
   float* floats = calloc(unit_count + 1, MJCL_UNIT_BYTES);

@@ -88,8 +88,9 @@ static mjcl_status plan_lighting(void* state, mjcl_renderer* renderer, const mjc
   MJCL_TRY(mjcl_plan_add_scratch(plan, sizeof(mjcl_placed_light), &table->lights_at, error));
   MJCL_TRY(mjcl_finishes_plan(lighting, renderer, plan, error));
   MJCL_TRY(mjcl_transfers_plan(lighting, renderer, batch, plan, error));
-  plan->copies_nothing |= table->own_light.stride || table->own_quat.stride || sampled.stride ||
-                          table->has_neighbourhoods;
+  const bool map_varies = table->own_light.stride || table->own_quat.stride;
+  table->varies = map_varies || sampled.stride || table->has_neighbourhoods;
+  plan->copies_nothing |= map_varies && table->shows_background;
   MJCL_TRY(plan_program(lighting, plan, error));
   return mjcl_plan_add_input(renderer, plan, table, sizeof *table,
                              &plan->job.parts_at[MJCL_PART_HARMONICS], error);

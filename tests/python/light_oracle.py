@@ -97,21 +97,21 @@ def reflected(brdf, normals, views, arriving, side=48, brush=(1, 0, 0), seed=0):
     return np.pi * (brdf(local_views, lights) * arriving(lights @ frames)).mean(1)
 
 
-def in_bowl(brdf, points, views, bounces, side=32, light=smooth_light):
+def in_bowl(brdf, points, views, bounces, side=32, brush=(0.6, 0.48, 0.64)):
     """The same inside the lower half of the unit sphere, by tracing paths."""
 
     def arriving(directions):
         ends = points[:, None] - 2 * dot(points[:, None], directions) * directions
         is_blocked = ends[..., 2] < 0
-        radiance = light(directions)
+        radiance = smooth_light(directions)
         radiance[is_blocked] = (
-            in_bowl(brdf, ends[is_blocked], -directions[is_blocked], bounces - 1, 1, light)
+            in_bowl(brdf, ends[is_blocked], -directions[is_blocked], bounces - 1, 1, brush)
             if bounces
             else 0
         )
         return radiance
 
-    return reflected(brdf, -points, views, arriving, side, (0.6, 0.48, 0.64), seed=bounces)
+    return reflected(brdf, -points, views, arriving, side, brush, seed=bounces)
 
 
 def relative_rms(found, expected):

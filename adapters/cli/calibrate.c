@@ -161,6 +161,7 @@ static bool solve(calibration* c) {
   found->view_names = c->first->names;
   found->view_agreements = calloc(found->view_count, sizeof *found->view_agreements);
   const size_t overlay_bytes = (size_t)c->first->width_px * c->first->height_px * 3;
+  // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): no picture is empty
   found->overlays = o->overlay_folder ? calloc(found->view_count, overlay_bytes) : NULL;
   if (!found->view_agreements || (o->overlay_folder && !found->overlays)) {
     return report_error("no memory for the overlays");

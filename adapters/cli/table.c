@@ -11,6 +11,7 @@
 #include "report.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define MINUS_SIGN "\xE2\x88\x92"
 
 typedef struct {
   cli_table* table;
@@ -38,13 +39,19 @@ static char find_divider(const char* text) {
       return dividers[i];
     }
   }
-  return ' ';
+  return data_lines > 0 ? ' ' : ',';
+}
+
+// Such as #N/A and #DIV/0!, which are no comments.
+static bool is_spreadsheet_error(const char* text, size_t length) {
+  return !memchr(text, ' ', length) &&
+         (memchr(text, '/', length) || strchr("!?", text[length - 1]));
 }
 
 static void on_cell(void* content, size_t length, void* context) {
   reader* r = context;
   const char* text = content ? content : "";
-  if (r->row.count == 0 && length > 0 && *text == '#') {
+  if (r->row.count == 0 && length > 0 && *text == '#' && !is_spreadsheet_error(text, length)) {
     r->row.is_comment = true;
     text++;
     length--;
@@ -146,10 +153,12 @@ const char* table_cell(const cli_row* row, size_t column) {
 
 bool table_number(const char* cell, double* number_out) {
   char text[64];
-  if (!*cell || strlen(cell) >= sizeof text || cell[strspn(cell, "0123456789+-.,eE")]) {
+  const bool has_minus = strncmp(cell, MINUS_SIGN, 3) == 0;
+  const int length =
+      snprintf(text, sizeof text, "%s%s", has_minus ? "-" : "", has_minus ? cell + 3 : cell);
+  if (length == 0 || length >= (int)sizeof text || text[strspn(text, "0123456789+-.,eE")]) {
     return false;
   }
-  snprintf(text, sizeof text, "%s", cell);
   char *comma = strchr(text, ','), *rest;
   if (comma) {
     *comma = '.';

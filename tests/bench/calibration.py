@@ -10,7 +10,7 @@ import os
 import time
 from dataclasses import dataclass
 
-os.environ.setdefault("MUJOCO_GL", "osmesa")
+os.environ.setdefault("MUJOCO_GL", "osmesa")  # read when mujoco is imported
 
 import arguments
 import arms

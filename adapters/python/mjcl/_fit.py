@@ -66,7 +66,7 @@ class Fit:
         return Camera(**found | {name: getattr(self, name) for name in lens} | settings)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a YAML file, which ROS reads as a camera file too."""
+        """Writes a YAML file, with the keys of a ROS camera file among its own."""
         fields = {
             "verdict": _VERDICTS[choice("verdict", self.verdict, _VERDICTS)],
             "intrinsics": {

@@ -9,8 +9,8 @@ option(MJCL_SANITIZE "Check the host code with ASan and UBSan" OFF)
 option(MJCL_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
-include(GNUInstallDirs)
 include(Compiler)
+include(Layout)
 include(Library)
 
 if(SKBUILD OR MJCL_PYTHON)

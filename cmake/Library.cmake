@@ -38,17 +38,18 @@ target_compile_definitions(mjcl PRIVATE CL_TARGET_OPENCL_VERSION=120
                                         MJCL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mjcl PRIVATE OpenCL::OpenCL PkgConfig::clblast PkgConfig::stb
                                    PkgConfig::camera_files
-                                   "${tinyexr_LIBRARY}" Threads::Threads m)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE)
-  # A missing function should stop the build, and not whoever loads the library later.
-  target_link_options(mjcl PRIVATE LINKER:--no-undefined)
-endif()
+                                   "${tinyexr_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} m)
+forbid_missing_symbols(mjcl)
 
-# In a wheel, adapters/python puts the library inside the package instead.
+install_public(mjcl)
 if(NOT SKBUILD)
-  install(TARGETS mjcl EXPORT mjcl INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(DIRECTORY plugin/include/mjcl adapters/mujoco/include/mjcl adapters/brax/include/mjcl
           TYPE INCLUDE)
-  install(EXPORT mjcl NAMESPACE mjcl:: FILE mjclConfig.cmake
-          DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/mjcl")
+  install_pkg_config(mjcl "${PROJECT_DESCRIPTION}" "")
+
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(mjclConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+  install(FILES "${PROJECT_BINARY_DIR}/mjclConfigVersion.cmake"
+          DESTINATION "${library_dir}/cmake/mjcl")
+  install(EXPORT mjcl NAMESPACE mjcl:: FILE mjclConfig.cmake DESTINATION "${library_dir}/cmake/mjcl")
 endif()

@@ -13,18 +13,9 @@ add_executable(mjcl_viewer ${sources})
 target_compile_definitions(mjcl_viewer PRIVATE _GNU_SOURCE)  # for sched_getaffinity
 target_link_libraries(mjcl_viewer PRIVATE mjcl PkgConfig::viewer_libraries Threads::Threads m)
 
-if(SKBUILD)
-  set(program_dir mjcl/bin)
-  set(library_dir mjcl/lib)
-else()
-  set(program_dir "${CMAKE_INSTALL_BINDIR}")
-  set(library_dir "${CMAKE_INSTALL_LIBDIR}")
-endif()
-cmake_path(RELATIVE_PATH library_dir BASE_DIRECTORY "${program_dir}")
 set_target_properties(mjcl_viewer PROPERTIES OUTPUT_NAME mjcl-viewer
-                                             INSTALL_RPATH "$ORIGIN/${library_dir}"
                                              RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-install(TARGETS mjcl_viewer DESTINATION "${program_dir}")
+install_linked(mjcl_viewer "${program_dir}" "${library_dir}")
 
 # The library of a development build's Python package looks for it here.
 if(MJCL_PYTHON AND NOT SKBUILD)

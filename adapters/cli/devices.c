@@ -1,7 +1,7 @@
 // mjcl devices: what --device can choose from.
 #include <stdio.h>
 
-#include <mjcl/mjcl.h>
+#include <mjcl/drivers.h>
 
 #include "commands.h"
 #include "report.h"
@@ -30,6 +30,10 @@ static bool run(const cli_options* options) {
   }
   if (count > MOST_SHOWN) {
     printf("and %u more\n", count - MOST_SHOWN);
+  }
+  const char* advice = mjcl_hidden_gpu_advice();
+  if (advice) {
+    report_warning("%s", advice);
   }
   return true;
 }

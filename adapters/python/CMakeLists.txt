@@ -25,12 +25,12 @@ add_custom_target(mjcl_python ALL DEPENDS "${declarations}")
 if(SKBUILD)
   # pyproject.toml adds the sources.
   install(FILES "${declarations}" DESTINATION mjcl)
-  install(TARGETS mjcl LIBRARY DESTINATION mjcl/lib)
+  install(FILES _mjcl_program.py DESTINATION .)
 else()
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/mjcl"
-       mjcl/*.py mjcl/*.pyi mjcl/py.typed)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+       _mjcl_program.py mjcl/*.py mjcl/*.pyi mjcl/py.typed)
   foreach(source IN LISTS sources)
-    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/mjcl/${source}" "${package_dir}/${source}" SYMBOLIC)
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${source}" "${package_dir}/../${source}" SYMBOLIC)
   endforeach()
   add_custom_command(
     TARGET mjcl_python POST_BUILD

@@ -5,7 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "device/device.h"
+#include "device/spare.h"
 #include "device/startup.h"
+#include "device/vendors.h"
 #include "list.h"
 #include "status.h"
 
@@ -13,32 +16,37 @@ enum { MAX_PLATFORMS = 64, MAX_PLATFORM_DEVICES = 256, TEXT_BYTES = 1024 };
 
 typedef MJCL_LIST(mjcl_choice) choice_list;
 
-static void device_text(cl_device_id id, cl_device_info field, char* out, size_t out_bytes) {
-  char text[TEXT_BYTES] = "";
-  clGetDeviceInfo(id, field, sizeof text - 1, text, NULL);
+// Drivers' texts may be longer than our fields.
+static void copy_text(char* out, size_t out_bytes, const char* text) {
   (void)snprintf(out, out_bytes, "%.*s", (int)out_bytes - 1, text);
 }
 
-static void describe(cl_platform_id platform, mjcl_choice* choice) {
+static mjcl_status describe(cl_platform_id platform, mjcl_choice* choice, mjcl_error* error) {
   mjcl_device_info* info = &choice->info;
-  char text[TEXT_BYTES] = "";
-  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL);
-  (void)snprintf(info->platform, sizeof info->platform, "%.*s", (int)sizeof info->platform - 1,
-                 text);
-  device_text(choice->id, CL_DEVICE_NAME, info->name, sizeof info->name);
-  device_text(choice->id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
+  char text[TEXT_BYTES];
+  MJCL_TRY(mjcl_device_check(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text, text, NULL),
+                             "clGetPlatformInfo", error));
+  copy_text(info->platform, sizeof info->platform, text);
 
   cl_device_type type = 0;
   cl_uint clock_mhz = 0;
   cl_bool shares_memory = CL_FALSE;
 #define QUERY(field, target) clGetDeviceInfo(choice->id, field, sizeof(target), &(target), NULL)
-  QUERY(CL_DEVICE_TYPE, type);
+#define NEED(field, target) \
+  MJCL_TRY(mjcl_device_check(QUERY(field, target), "clGetDeviceInfo", error))
+  NEED(CL_DEVICE_NAME, text);
+  copy_text(info->name, sizeof info->name, text);
+  NEED(CL_DRIVER_VERSION, text);
+  copy_text(info->driver, sizeof info->driver, text);
+  NEED(CL_DEVICE_TYPE, type);
+  NEED(CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
+  NEED(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info->vector_width);
+  NEED(CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes);
+  NEED(CL_DEVICE_MAX_MEM_ALLOC_SIZE, choice->max_buffer_bytes);
+  // These only rank the devices, and OpenCL 2 deprecated the second.
   QUERY(CL_DEVICE_MAX_CLOCK_FREQUENCY, clock_mhz);
   QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory);
-  QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
-  QUERY(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info->vector_width);
-  QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes);
-  QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, choice->max_buffer_bytes);
+#undef NEED
 #undef QUERY
   info->kind = type & CL_DEVICE_TYPE_CPU   ? MJCL_DEVICE_CPU
                : type & CL_DEVICE_TYPE_GPU ? MJCL_DEVICE_GPU
@@ -51,6 +59,34 @@ static void describe(cl_platform_id platform, mjcl_choice* choice) {
                             : shares_memory                 ? 8
                                                             : 128;
   choice->speed = unit_width * info->compute_units * (clock_mhz ? clock_mhz : 1000);
+  return MJCL_OK;
+}
+
+static mjcl_status add_devices(choice_list* list, cl_platform_id platform, mjcl_error* error) {
+  cl_device_id ids[MAX_PLATFORM_DEVICES];
+  cl_uint count = 0;
+  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_PLATFORM_DEVICES, ids, &count) !=
+      CL_SUCCESS) {
+    return MJCL_OK;  // a driver without its hardware
+  }
+  for (cl_uint d = 0; d < count && d < MAX_PLATFORM_DEVICES; d++) {
+    mjcl_choice* choice = MJCL_LIST_ADD(list);
+    if (!choice) {
+      return MJCL_NO_MEMORY("the list of devices");
+    }
+    choice->id = ids[d];
+    choice->info.index = (uint32_t)list->count - 1;
+    MJCL_TRY(describe(platform, choice, error));
+  }
+  return MJCL_OK;
+}
+
+static bool has_cpu(const choice_list* list) {
+  bool has = false;
+  for (size_t i = 0; i < list->count; i++) {
+    has |= list->items[i].info.kind == MJCL_DEVICE_CPU;
+  }
+  return has;
 }
 
 static mjcl_status list_devices(choice_list* list, mjcl_error* error) {
@@ -60,29 +96,14 @@ static mjcl_status list_devices(choice_list* list, mjcl_error* error) {
     platform_count = 0;
   }
   for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
-    cl_device_id ids[MAX_PLATFORM_DEVICES];
-    cl_uint count = 0;
-    if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_PLATFORM_DEVICES, ids, &count) !=
-        CL_SUCCESS) {
-      continue;  // a driver without its hardware
-    }
-    for (cl_uint d = 0; d < count && d < MAX_PLATFORM_DEVICES; d++) {
-      mjcl_choice* choice = MJCL_LIST_ADD(list);
-      if (!choice) {
-        return MJCL_NO_MEMORY("the list of devices");
-      }
-      choice->id = ids[d];
-      choice->info.index = (uint32_t)list->count - 1;
-      describe(platforms[p], choice);
-    }
+    MJCL_TRY(add_devices(list, platforms[p], error));
+  }
+  cl_platform_id spare = has_cpu(list) ? NULL : mjcl_spare_platform();
+  if (spare) {
+    MJCL_TRY(add_devices(list, spare, error));
   }
   if (list->count == 0) {
-    mjcl_fail(error, MJCL_ERROR_DEVICE,
-              "no OpenCL device was found. Install a driver: for the CPU, PoCL (apt install "
-              "pocl-opencl-icd); for a GPU, its maker's. %s",
-              platform_count ? "One is installed but offers no device; PoCL needs a cache folder "
-                               "that it can write, which POCL_CACHE_DIR sets"
-                             : "Drivers are listed in /etc/OpenCL/vendors, or in OCL_ICD_VENDORS");
+    mjcl_explain_no_device(platform_count > 0, error);
     return MJCL_ERROR_DEVICE;
   }
   return MJCL_OK;
@@ -129,7 +150,9 @@ static mjcl_status pick(const choice_list* list, const char* name, mjcl_choice* 
     (void)snprintf(known + used, sizeof known - used, "%sdevice %u is %s", used ? "; " : "",
                    choice->info.index, choice->info.name);
   }
-  MJCL_REQUIRE(best, "device \"%s\" matches no OpenCL device (%s)", name ? name : "auto", known);
+  const char* advice = best ? NULL : mjcl_hidden_gpu_advice();
+  MJCL_REQUIRE(best, "device \"%s\" matches no OpenCL device (%s)%s%s", name ? name : "auto", known,
+               advice ? ". " : "", advice ? advice : "");
   *choice_out = *best;
   return MJCL_OK;
 }

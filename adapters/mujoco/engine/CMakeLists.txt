@@ -12,16 +12,14 @@ target_compile_definitions(mjcl_plugin PRIVATE _GNU_SOURCE MJ_STATIC
 target_link_libraries(mjcl_plugin PUBLIC mjcl PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 # MuJoCo cannot unregister a plugin, so the library must never be unloaded.
 target_link_options(mjcl_plugin PRIVATE LINKER:-z,nodelete)
-if(NOT MJCL_SANITIZE)
-  target_link_options(mjcl_plugin PRIVATE LINKER:--no-undefined)
-endif()
+forbid_missing_symbols(mjcl_plugin)
 set_target_properties(mjcl_plugin PROPERTIES INSTALL_RPATH "$ORIGIN"
                                              LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-if(SKBUILD)
-  install(TARGETS mjcl_plugin LIBRARY DESTINATION mjcl/lib)
-else()
-  install(TARGETS mjcl_plugin EXPORT mjcl)
+install_public(mjcl_plugin)
+if(NOT SKBUILD)
+  install_pkg_config(mjcl_plugin "mjcl's sensor and render callback, for MuJoCo ${MuJoCo_VERSION}"
+                     "mjcl = ${PROJECT_VERSION}")
 endif()
 if(MJCL_PYTHON AND NOT SKBUILD)
   file(CREATE_LINK ../../../libmjcl_plugin.so

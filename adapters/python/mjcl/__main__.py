@@ -1,20 +1,6 @@
-"""Starts the `mjcl` program, which is written in C and ships inside the package."""
+"""`python -m mjcl` is the `mjcl` program."""
 
-import os
-import signal
-import sys
-from pathlib import Path
-
-
-def main() -> None:
-    program = Path(__file__).parent / "bin" / "mjcl"
-    # Python ignores this signal, and the program would inherit that.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    try:
-        os.execv(program, [str(program), *sys.argv[1:]])
-    except OSError as error:
-        sys.exit(f"mjcl: cannot start {program}: {error.strerror}")
-
+from _mjcl_program import main
 
 if __name__ == "__main__":
     main()

@@ -11,8 +11,13 @@ __all__ = ["CData", "DeviceError", "RenderWarning", "call", "ffi", "lib", "text"
 
 CData: TypeAlias = Any  # a C pointer, array or struct
 
-# Never unloaded: at exit, Python may free this object before the renderers that still need it.
-lib = ffi.dlopen(str(Path(__file__).parent / "lib" / "libmjcl.so"), os.RTLD_NOW | os.RTLD_NODELETE)
+_PATH = Path(__file__).parent / "lib" / "libmjcl.so"
+
+try:
+    # Never unloaded: at exit, Python may free this object before the renderers that still need it.
+    lib = ffi.dlopen(str(_PATH), os.RTLD_NOW | os.RTLD_NODELETE)
+except OSError as failure:
+    raise ImportError(f"{failure}. The command `mjcl devices` says what to install") from None
 
 
 class DeviceError(RuntimeError):

@@ -207,10 +207,7 @@ static mjcl_status bake(mjcl_baker* baker, mjcl_lighting* lighting, mjcl_rendere
     complete_direct_light(baker);
     MJCL_TRY(report(baker, 1, error));
   } else {
-    lighting->is_baking = true;
-    const mjcl_status status = run_pass(baker, renderer, baker->coefficients + floats, error);
-    lighting->is_baking = false;
-    MJCL_TRY(status);
+    MJCL_TRY(run_pass(baker, renderer, baker->coefficients + floats, error));
   }
   complete_grid(baker);
   return mjcl_bake_install(lighting, renderer, baker->geom, &baker->facts, &baker->sites,
@@ -228,7 +225,9 @@ mjcl_status mjcl_transfer_bake(mjcl_renderer* renderer, mjcl_object geom,
   const mjcl_geom* found = &renderer->geoms.items[baker.geom];
   MJCL_TRY(check_desc(&baker.desc, found, error));
   MJCL_TRY(baker.desc.is_glossy ? mjcl_check_glossy_bake(lighting, found, error) : MJCL_OK);
+  lighting->is_baking = true;
   const mjcl_status status = bake(&baker, lighting, renderer, error);
+  lighting->is_baking = false;
   for (int i = 0; i < MJCL_BAKE_BUFFER_COUNT; i++) {
     mjcl_buffer_release(baker.buffers + i);
   }

@@ -10,6 +10,7 @@
 #include "status.h"
 
 #define FIRST_RADIANCE 0.5
+#define BUSY "a bake is under way; its progress function must not use the renderer"
 
 _Static_assert((int)MJCL_MOST_BANDS == (int)MJCL_MAX_BANDS, "the kernels hold another count");
 
@@ -74,7 +75,9 @@ static mjcl_status plan_program(mjcl_lighting* lighting, mjcl_plan* plan, mjcl_e
 static mjcl_status plan_lighting(void* state, mjcl_renderer* renderer, const mjcl_batch* batch,
                                  mjcl_plan* plan, mjcl_error* error) {
   mjcl_lighting* lighting = state;
-  if (!(plan->recipe.features & MJCL_FEATURE_COLOR) && !lighting->is_baking) {
+  const uint32_t outputs = plan->recipe.features & (MJCL_FEATURE_COLOR | MJCL_FEATURE_GEOMETRY);
+  MJCL_REQUIRE(!lighting->is_baking || !outputs, BUSY);
+  if (!(outputs & MJCL_FEATURE_COLOR) && !lighting->is_baking) {
     return MJCL_OK;
   }
   MJCL_REQUIRE(!(plan->recipe.features & MJCL_FEATURE_SHADER),
@@ -173,6 +176,7 @@ mjcl_status mjcl_lighting_of(mjcl_renderer* renderer, mjcl_lighting** lighting_o
   MJCL_REQUIRE(*lighting_out,
                "environment lighting is off; make the renderer with shader=\"sh\" (in C, call "
                "mjcl_lighting_enable)");
+  MJCL_REQUIRE(!(*lighting_out)->is_baking, BUSY);
   return MJCL_OK;
 }
 

@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 import mjcl
-from light_oracle import map_directions, smooth_light, unit
+from light_oracle import lambert, map_directions, reflected, smooth_light, unit
 from light_scenes import (
     ALBEDO,
     SMOOTH_MAP,
@@ -82,17 +82,22 @@ def test_rotating_coefficients_equals_projecting_the_rotated_map(renderer, bands
     np.testing.assert_allclose(turned, renderer.environment, atol=5e-4)
 
 
-@pytest.mark.parametrize("bands", [5, 10])
-def test_a_turned_light_shows_as_the_turned_map(bands):
+def test_ten_turned_bands_show_as_the_turned_map_and_light_a_marched_solid():
     def light(directions):
-        return 1 + (directions @ np.eye(3)[[1, 2, 0]]) ** (bands - 1)
+        return 1 + (directions @ TURN) ** 9
 
-    renderer = make_renderer(make_model("", fovy=120))
-    renderer.set_environment(light(map_directions(256)), bands)
+    model = make_model(SPHERE.replace('size="1"', 'type="box" size="1.1 1.1 1.1"'), fovy=70)
+    renderer = make_renderer(model)
+    renderer.set_sdf("ball", "return sdf_sphere(p, 1);")
+    renderer.set_environment(1 + map_directions(256) ** 9, 10)
     renderer.set_environment(renderer.environment, background=True)
     renderer.rotate_environment(QUAT)
-    expected = light(camera_rays(renderer.model)[1] @ TURN)
-    np.testing.assert_allclose(picture(renderer), expected, atol=3e-3)
+    seen, (eye, rays) = picture(renderer), camera_rays(model)
+    is_sky = np.linalg.norm(np.cross(eye, rays), axis=-1) > 1.05
+    np.testing.assert_allclose(seen[is_sky], light(rays[is_sky]), atol=3e-3)
+    mask, normals, views = on_sphere(model)
+    expected = reflected(lambert(ALBEDO), normals, views, light)
+    np.testing.assert_allclose(seen[mask], expected, atol=5e-3)
 
 
 @pytest.mark.parametrize("kind", ["equirectangular", "cube"])

@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from itertools import product
 from pathlib import Path
 
 import mujoco
@@ -67,26 +68,24 @@ def test_the_lights_gradient_passes_through_transfer(kind):
 
 
 @pytest.mark.parametrize("finish", [brdf.Phong(0.4, 6), brdf.AshikhminShirley(0.5, 2, 12)])
-@pytest.mark.parametrize(
-    "field", ["cam_pos", "geom_pos", "geom_quat", "mat_rgba", "light_pos", "light_diffuse"]
-)
-def test_other_gradients_match_differences(finish, field):
+def test_other_gradients_match_differences(finish):
     renderer = close_up()
     renderer.set_brdf("own", finish)
     data = mujoco.MjData(renderer.model)
     frames = renderer.render(data)
     weights = np.random.default_rng(1).random(frames.color.shape)
     weights *= np.linspace(-1, 2, weights.shape[2])[:, None, None]
-    gradient = renderer.backward(frames, color=weights, wrt=field)[field][0, 0]
-
-    expected = np.zeros_like(gradient)
-    for axis in range(3 if field == "mat_rgba" else len(gradient)):
-        for step in (-0.01, 0.01):
+    fields = ["cam_pos", "geom_pos", "geom_quat", "mat_rgba", "light_pos", "light_diffuse"]
+    for field, gradients in renderer.backward(frames, color=weights, wrt=fields).items():
+        gradient = gradients[0, 0, : 4 if field == "geom_quat" else 3]
+        expected = np.zeros_like(gradient)
+        for axis, step in product(range(len(gradient)), (-0.01, 0.01)):
             value = getattr(renderer.model, field)[None].copy()
             value[0, 0, axis] += step
             renderer.set_fields(**{field: value})
             expected[axis] += (renderer.render(data).color * weights).sum() / (2 * step)
-    assert np.linalg.norm(gradient - expected) < 0.02 * np.linalg.norm(expected)
+        renderer.set_fields(**{field: None})
+        assert np.linalg.norm(gradient - expected) < 0.02 * np.linalg.norm(expected), field
 
 
 def test_frames_that_outlive_their_materials_or_have_a_probe_are_refused():

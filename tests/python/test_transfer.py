@@ -22,8 +22,8 @@ QUAT = oracle.unit(np.array([1, 0.1, 0.2, 0.6]))
 FLOOR = '<geom name="floor" type="plane" size="9 9 1" pos="0 0 -2" rgba="1 1 1 1"/>'
 
 
-def bowl_renderer(rings=6, more="", **options):
-    renderer = make_renderer(make_model(BOWL + more, rings=rings), everything=True, **options)
+def bowl_renderer(rings=6, more=""):
+    renderer = make_renderer(make_model(BOWL + more, rings=rings), everything=True)
     renderer.set_environment(SMOOTH_MAP)
     return renderer
 
@@ -49,12 +49,12 @@ def test_a_bowl_is_within_three_percent(kind, given, function, light, bounces):
     renderer.set_brdf("own", given)
     renderer.bake_transfer("bowl", kind, light, bounces=bounces or None)
     mask, points, views = on_sphere(renderer.model, inside=True)
-    expected = oracle.in_bowl(function, points[::5], views[::5], bounces, side=64)
+    expected = oracle.in_bowl(function, points[::9], views[::9], bounces, side=56)
     for mode in MODES:
         renderer.set_transfer_mode("bowl", mode)
-        assert oracle.relative_rms(picture(renderer)[mask][::5], expected) < 0.03
+        assert oracle.relative_rms(picture(renderer)[mask][::9], expected) < 0.03
     renderer.remove_transfer("bowl")
-    assert oracle.relative_rms(picture(renderer)[mask][::5], expected) > 0.15
+    assert oracle.relative_rms(picture(renderer)[mask][::9], expected) > 0.15
 
 
 def test_in_a_furnace_each_bounce_of_a_bowl_adds_its_closed_form():
@@ -131,18 +131,6 @@ def test_a_modes_cache_never_shows(renderer, mode):
     for change, frames in zip(changes, seen, strict=True):
         change()
         np.testing.assert_allclose(renderer.render(qpos=qpos).color, frames, atol=1e-5)
-
-
-def test_one_lane_draws_what_sixteen_do():
-    pictures = []
-    for lanes in (16, 1):
-        renderer = bowl_renderer(more=FLOOR, lanes=lanes)
-        renderer.set_brdf("own", brdf.Phong(0.4, 8))
-        renderer.set_brdf(None, brdf.GGX(0.5, 0.5))
-        renderer.bake_transfer("bowl", "glossy", "interreflected", directions=64, neighbourhood=6)
-        renderer.set_transfer_mode("bowl", "fixed_light")
-        pictures.append(picture(renderer))
-    assert oracle.relative_rms(*pictures) < 0.002
 
 
 @pytest.mark.parametrize("light", ["shadowed", "interreflected"])

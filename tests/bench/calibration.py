@@ -14,7 +14,6 @@ os.environ.setdefault("MUJOCO_GL", "osmesa")  # read when mujoco is imported
 
 import arguments
 import arms
-import mujoco
 import numpy as np
 from arms import ARMS, CAMERA
 from markdown_table import print_header, print_row

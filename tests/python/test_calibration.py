@@ -117,7 +117,9 @@ def test_one_wrong_view_is_outvoted_and_shown(front):
     assert_found(fit, error, 1, 0.1)
     assert list(fit.view_agreements > 0.9) == [True, True, False, True, True, True]
     red, green = ((fit.overlays == rgb).all(-1).sum((1, 2)) for rgb in ((255, 0, 0), (0, 255, 0)))
-    assert red[2] > 100 and green.min() > 100 and np.delete(red, 2).max() < 10
+    assert red[2] > 100
+    assert green.min() > 100
+    assert np.delete(red, 2).max() < 10
 
 
 def test_intrinsics_are_found_if_asked(front):
@@ -177,7 +179,8 @@ def test_views_in_the_wrong_order_do_not_converge(front, kind):
 
 def test_a_picture_of_noise_does_not_converge(front):
     fit, _ = solve(front, rgb=np.random.default_rng(3).random(front.rgb.shape), starts=2)
-    assert not fit.converged and "by chance" in fit.reason
+    assert not fit.converged
+    assert "by chance" in fit.reason
 
 
 @pytest.mark.parametrize("value", [False, True])
@@ -189,7 +192,8 @@ def test_masks_without_an_outline_do_not_converge(front, value):
 
 def test_a_wrong_field_of_view_is_not_passed_off_as_distance(front):
     fit, error = solve(front, fovy=46, masks=front.masks)
-    assert np.linalg.norm(error[:3]) > 0.02 and fit.agreement > 0.95
+    assert np.linalg.norm(error[:3]) > 0.02
+    assert fit.agreement > 0.95
     assert (fit.converged, fit.verdict) == (False, "wrong_lens")
 
 
@@ -211,7 +215,8 @@ def test_only_a_shape_without_an_axis_determines_the_camera(shape, kind):
 
 def test_a_tolerance_that_the_views_cannot_meet_is_reported(front):
     fit, _ = solve(front, masks=front.masks, tolerance=1e-5, starts=2)
-    assert fit.verdict == "undetermined" and "the tolerance is" in fit.reason
+    assert fit.verdict == "undetermined"
+    assert "the tolerance is" in fit.reason
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,8 @@ def test_the_command_finds_a_camera_from_masks_depth_colour_and_a_camera_file(pi
         usual="--camera front --masks masks --foreground base",
     ).stdout
     fit = mjcl.Fit.load("fit.yaml")
-    assert fit.converged and fit.mjcf in printed
+    assert fit.converged
+    assert fit.mjcf in printed
     assert_allclose(fit.pos, TRUE_POS, atol=1e-3)
     for name in NAMES:
         assert Image.open(f"overlays/{name}.overlay.png").size == (240, 180)

@@ -1,8 +1,12 @@
 """What backward remembers, repeats and refuses, its wrappers, and its examples."""
 
 import copy
+import os
 import pickle
+import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -79,7 +83,7 @@ def test_frames_remember_their_poses_and_fields(model, renderer):
     np.testing.assert_array_equal(is_lit, [[1, 1], [0, 1], [1, 0]])
 
     qpos[:] = cam_quat[:] = 1
-    renderer.set_fields(cam_quat=None, light_active=None, geom_visible=np.eye(2, model.ngeom))
+    renderer.set_fields(cam_quat=None, light_active=None, geom_visible=np.eye(2, model.ngeom, dtype=bool))
     model.cam_pos += 1
     model.geom_rgba[:] = 0.2
     later = renderer.render(qpos=states(model, 2))
@@ -196,9 +200,14 @@ def test_example_recovers_a_light():
     np.testing.assert_allclose(result["guess"][0], result["model"].light_diffuse, atol=2e-3)
 
 
-def test_example_fits_a_mesh(monkeypatch, tmp_path):
+def test_example_fits_a_mesh(tmp_path):
     pytest.importorskip("torch")
-    monkeypatch.setattr("sys.argv", ["fit_mesh.py", str(tmp_path / "fit.png")])
-    start, end, _ = runpy.run_path(str(EXAMPLES / "fit_mesh.py"))["overlaps"]
+    # In a process without OSMesa, after which the Triton of PyTorch's optimisers crashes.
+    printed = subprocess.check_output(
+        [sys.executable, EXAMPLES / "fit_mesh.py", tmp_path / "fit.png"],
+        env=os.environ | {"MUJOCO_GL": "disable"},
+        text=True,
+    )
+    start, end = map(float, re.findall(r"\d\.\d+", printed))
     assert start < 0.7 and end > 0.96
     assert (tmp_path / "fit.png").exists()

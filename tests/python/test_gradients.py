@@ -78,7 +78,7 @@ def test_pixel_lighting_and_fog(name):
 @pytest.mark.parametrize("output", ["color", "coverage"])
 @pytest.mark.parametrize("name", GEOMETRY)
 def test_across_silhouettes(name, output):
-    assert_edges(probe(16), name, output)
+    assert_edges(probe(16), name, output, step=0.02)
 
 
 @pytest.mark.parametrize("name", ["cam_quat", "geom_pos", "geom_quat", "geom_size"])
@@ -89,7 +89,8 @@ def test_depth_across_silhouettes(name):
 
 @pytest.mark.parametrize("name", [*CAMERA, "geom_pos", "geom_quat", "light_pos", "light_dir"])
 def test_mirror_transparency_and_shadows_across_edges(name):
-    assert_edges(probe(16, shadows=True, reflectance=0.4, alpha=0.5), name, "color")
+    # A shadow has one sample a pixel.
+    assert_edges(probe(16, shadows=True, reflectance=0.4, alpha=0.5), name, "color", step=0.03)
 
 
 @pytest.mark.parametrize("name", ["geom_rgba", "mat_reflectance", "light_diffuse"])
@@ -117,23 +118,23 @@ def test_focal_length_and_principal_point(output):
     assert_edges(probe(16, camera=SENSOR), "cam_intrinsic", "coverage")
 
 
-@pytest.mark.parametrize("name", ["cam_pos", "cam_quat", "cam_fovy", "cam_distortion", "geom_pos"])
 @pytest.mark.parametrize("lens", ["distorted", "orthographic", "fisheye"])
-def test_lenses(lens, name):
-    if (lens, name) == ("orthographic", "cam_distortion"):
-        return
+def test_lenses(lens):
     p = probe()
     fields = {"cam_distortion": np.array([[-0.2, 0.05, 0.01, -0.02, 0.01, 0.1, 0.02, 0.01]])}
+    fields["cam_distortion"][:, {"distorted": 8, "fisheye": 4, "orthographic": 0}[lens] :] = 0
     if lens != "distorted":
         kind = "cam_projection" if hasattr(p.model, "cam_projection") else "cam_orthographic"
         fields |= {kind: np.array([1 if lens == "orthographic" else 2])}
     if lens == "orthographic":
-        fields |= {"cam_fovy": np.array([2.0])}
+        fields |= {"cam_fovy": np.array([2.5])}
     with p.holding(**fields):
-        step = SMOOTH_STEP * (1 if (lens, name) == ("orthographic", "cam_fovy") else STEPS[name])
         for output in ("color", "depth"):
-            found, expected = p.compare(name, output, step, directions(p, name), smooth=True)
-            assert relative_error(found, expected) < 0.01
+            for name in ("cam_pos", "cam_quat", "cam_fovy", "geom_pos"):
+                assert_smooth(p, name, output)
+            if lens != "orthographic":
+                terms = p.directions("cam_distortion")[fields["cam_distortion"][0] != 0]
+                assert relative_error(*p.compare("cam_distortion", output, 1e-3, terms, smooth=True)) < 0.01
 
 
 @pytest.mark.parametrize("output", ["color", "depth"])

@@ -23,6 +23,8 @@
 #endif
 #include "gradient/shade.cl"
 #include "gradient/survey.cl"
+#include "gradient/outline.cl"
+#include "gradient/shadow.cl"
 #include "gradient/edges.cl"
 #include "gradient/backward.cl"
 // clang-format on

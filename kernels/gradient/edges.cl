@@ -5,29 +5,27 @@
 // others, "Rasterized Edge Gradients" (2024). Beside an edge, differences take the place of the
 // exact slope, so that the terms along a row add up to the whole change in it.
 
-// Sides go left, right, up, down.
-#define SIDE_AXIS(side) ((side) / 2)
-#define SIDE_SIGN(side) ((side) % 2 ? 1.0f : -1.0f)
-
-// Where each lane's neighbour on one side is.
+// Where each lane's neighbour on one side is: so many lanes on, in this packet or the next.
 typedef struct {
-  lanei lane;
-  lanem is_beyond;  // in the next packet
+  int within, beyond;
+  lanem is_beyond;
 } shift;
 
 INLINE shift shift_to(int side) {
-  const int step = (int)SIDE_SIGN(side);
-  const lanei column = to_lanei(LANE_COLUMN) + (SIDE_AXIS(side) == 0 ? step : 0);
-  const lanei row = to_lanei(LANE_ROW) + (SIDE_AXIS(side) == 1 ? step : 0);
-  return (shift){(column & (PACKET_SIDE - 1)) + PACKET_SIDE * (row & (PACKET_SIDE - 1)),
-                 ((column | row) & ~(PACKET_SIDE - 1)) != 0};
+  const int step = (side % 2 ? 1 : -1) * (SIDE_AXIS(side) == 0 ? 1 : PACKET_SIDE);
+  const lanef place = SIDE_AXIS(side) == 0 ? LANE_COLUMN : LANE_ROW;
+  return (shift){step, step * (1 - PACKET_SIDE), place == (side % 2 ? PACKET_SIDE - 1.0f : 0.0f)};
 }
 
-INLINE lanei shifted(shift by, lanei own, lanei next) {
-  return by.is_beyond ? lane_permute(next, by.lane) : lane_permute(own, by.lane);
+// Two loose reads are far cheaper than a permutation. They run over into the fields around.
+INLINE lanei shifted(shift by, const void* own, const void* next) {
+  typedef lanei __attribute__((aligned(4), may_alias)) loose_lanei;
+  return by.is_beyond ? *(const loose_lanei*)((const int*)next + by.beyond)
+                      : *(const loose_lanei*)((const int*)own + by.within);
 }
 
-#define BESIDE(field) as_lanef(shifted(by, as_lanei(own->field), as_lanei(next->field)))
+#define WORDS_BESIDE(field) shifted(by, &own->field, &next->field)
+#define BESIDE(field) as_lanef(WORDS_BESIDE(field))
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `field` is a member
 #define BESIDE3(field) make3(BESIDE(field.x), BESIDE(field.y), BESIDE(field.z))
 
@@ -103,56 +101,6 @@ STAGE void push_cut(const world* w, const sight* look, int side, const survey* o
   push_surface(w, &own->found, &point, &force, active, sums);
 }
 
-// The edges that a packet's own surfaces have, on each side.
-typedef struct {
-  lanei sides;     // a bit each
-  lanef jump[4];   // the gradient by the edge's moving outward
-  lanef limit[4];  // a t between the two surfaces
-} outline;
-
-// Halvings of the way to the neighbour. A silhouette lies well behind the last pixel's hit.
-#define SOLID_HALVINGS 5
-#define MESH_HALVINGS 3
-
-// Finds a point close to each edge, and pulls on that.
-STAGE void pull_outline(const world* w, const sight* look, const survey* own, const outline* edges,
-                        const tally* sums) {
-  for (lanei rest = edges->sides; lane_any(rest != 0); rest &= rest - 1) {
-    const lanei bit = rest & -rest;
-    lanef jump = 0.0f, limit = 0.0f, x = 0.0f, y = 0.0f;
-#pragma unroll
-    for (int side = 0; side < 4; side++) {
-      const lanem is_side = bit == 1 << side;
-      jump = is_side ? edges->jump[side] : jump;
-      limit = is_side ? edges->limit[side] : limit;
-      x = (is_side & lanes_if(SIDE_AXIS(side) == 0)) ? (lanef)SIDE_SIGN(side) : x;
-      y = (is_side & lanes_if(SIDE_AXIS(side) == 1)) ? (lanef)SIDE_SIGN(side) : y;
-    }
-    hit edge = own->found;
-    lanef inside = 0.0f;
-    FOR_DISTINCT(id, mask, bit != 0 ? edge.instance : (lanei)-1) {
-      const int halvings = is_mesh(instance_of(w, id)) ? MESH_HALVINGS : SOLID_HALVINGS;
-      for (int i = 1; i <= halvings; i++) {
-        const lanef way = inside + 1.0f / (1 << i);
-        const ray r = beam_ray(&look->rays, x * way, y * way);
-        hit probe = no_hit(mask ? limit : (lanef)-1.0f);
-        hit_instance(w, id, &r, nearest_visible(look, &r), &probe);
-        const lanem holds = mask & (probe.instance >= 0);
-        inside = holds ? way : inside;
-        edge.t = holds ? probe.t : edge.t;
-        edge.part = holds ? probe.part : edge.part;
-      }
-    }
-    const ray r = beam_ray(&look->rays, x * inside, y * inside);
-    const pull p = {{x * jump, y * jump}};
-    tally at_edge = *sums;
-    at_edge.seen[0] += x * inside / look->view->calibration.intrinsics[0];
-    at_edge.seen[1] += y * inside / look->view->calibration.intrinsics[4];
-    pull_camera(look, &r, edge.t, &p, NO_LANES, bit != 0, &at_edge);
-    pull_surface(w, look, &r, &edge, p, bit != 0, sums);
-  }
-}
-
 // What stands in for the exact slope along one axis, and in which lanes.
 typedef struct {
   lanef color, geometry;          // for the surface
@@ -166,8 +114,8 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
                         const survey* next, differences* restrict out, outline* restrict edges,
                         const tally* sums) {
   const shift by = shift_to(side);
-  const hit other = {BESIDE(found.t), as_lanei(BESIDE(found.instance)),
-                     as_lanei(BESIDE(found.part))};
+  const hit other = {BESIDE(found.t), WORDS_BESIDE(found.instance),
+                     WORDS_BESIDE(found.part)};
   const lanem is_pair = (own->found.instance != ABSENT) & (other.instance != ABSENT);
   const lane3 other_facing = BESIDE3(facing);
   const meeting m = find_meeting(look, side, own, &other, other_facing);
@@ -177,20 +125,22 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   const lanef depth_change = BESIDE(value.depth) - own->value.depth;
   const lanef coverage_change = BESIDE(value.coverage) - own->value.coverage;
   const lanef geometry = depth_change * own->d.depth + coverage_change * own->d.coverage;
-  lanef theirs = depth_change * BESIDE(d.depth) + coverage_change * BESIDE(d.coverage);
-  lanef color = 0.0f;
+  const lanef theirs = depth_change * BESIDE(d.depth) + coverage_change * BESIDE(d.coverage);
+  lanef color = 0.0f, their_color = 0.0f;
+  lanei missing = 0;
   if (USES(COLOR)) {
     const lane3 change = sub3(BESIDE3(value.color), own->value.color);
     color = dot3(change, own->d.color);
-    theirs += dot3(change, BESIDE3(d.color));
-    const lanei marks = own->marks | as_lanei(BESIDE(marks));
+    their_color = dot3(change, BESIDE3(d.color));
+    const lanei marks = own->marks | WORDS_BESIDE(marks);
     const lanem is_smooth = (own->found.part == other.part) |
                             ((marks & (MARK_MESH | MARK_FLAT)) == MARK_MESH) |
                             (dot3(own->facing, other_facing) > SAME_NORMAL);
     out->has_crease |= is_pair & !(m.is_joined & is_smooth);
-    const lanei changes = own->lit_by ^ as_lanei(BESIDE(lit_by));
+    const lanei changes = own->lit_by ^ WORDS_BESIDE(lit_by);
     out->has_shadow |= is_pair & (changes != 0);
     out->has_crease |= is_pair & ((changes & PATTERN_BITS) != 0);
+    missing = (is_pair & m.is_joined & is_smooth) ? changes & ~own->lit_by & ~PATTERN_BITS : missing;
   }
 
   const float half_way = -0.5f * SIDE_SIGN(side);
@@ -199,7 +149,7 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   out->geometry += only(shares, half_way * geometry);
   out->cut_color += only(cuts, half_way * color);
   out->cut_geometry += only(cuts, half_way * geometry);
-  const lanef jump = -0.5f * (color + geometry + theirs);
+  const lanef jump = -0.5f * (color + their_color + geometry + theirs);
   edges->sides |= (is_pair & m.hides & (jump != 0.0f)) ? (lanei)(1 << side) : (lanei)0;
   edges->jump[side] = jump;
   edges->limit[side] =
@@ -207,15 +157,18 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   if (wants_motion(sums) && lane_any(cuts)) {
     push_cut(w, look, side, own, &other_facing, jump, cuts, sums);
   }
+  if (USES(COLOR) && (wants_motion(sums) || WANTS(sums, LIGHTS)) && lane_any(missing != 0)) {
+    pull_shadows(w, look, side, own, missing, -0.5f * (color + their_color), sums);
+  }
 }
 
 // Whether every lane's neighbour is on the same face of the same solid, and in the same light.
 INLINE bool is_plain(int side, const survey* own, const survey* next) {
   const shift by = shift_to(side);
-  const lanei instance = as_lanei(BESIDE(found.instance));
+  const lanei instance = WORDS_BESIDE(found.instance);
   const lanei differs = (instance ^ own->found.instance) |
-                        (as_lanei(BESIDE(found.part)) ^ own->found.part) |
-                        (as_lanei(BESIDE(lit_by)) ^ own->lit_by);
+                        (WORDS_BESIDE(found.part) ^ own->found.part) |
+                        (WORDS_BESIDE(lit_by) ^ own->lit_by);
   // A marched solid has one face, and may hide itself.
   const lanem may_fold = lanes_if(SDF_USES(SOLIDS)) & (instance >= 0);
   return !lane_any(((differs != 0) | may_fold) & (instance != ABSENT));

@@ -42,9 +42,11 @@ STAGE void distortion_backward(global const mjcl_calibration* camera, const lane
       d[i] += term;
     }
   } else if (camera->projection == MJCL_PROJECTION_PERSPECTIVE) {
-    const lanef under = 1.0f / (1.0f + q * (k[5] + q * (k[6] + q * k[7])));
-    const lanef gain = (1.0f + q * (k[0] + q * (k[1] + q * k[4]))) * under;
+    const lanef under =
+        USES(LENSES) ? 1.0f / (1.0f + q * (k[5] + q * (k[6] + q * k[7]))) : (lanef)1.0f;
+    const lanef gain = USES(LENSES) ? (1.0f + q * (k[0] + q * (k[1] + q * k[4]))) * under : under;
     lanef term = outward * under;
+#pragma unroll
     for (int i = 0; i < 3; i++) {
       term *= q;
       d[i < 2 ? i : 4] += term;

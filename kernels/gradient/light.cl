@@ -47,7 +47,7 @@ typedef struct {
 // The reverse of add_light_at, at corner k. `d_light` is 0 outside `lit`.
 INLINE void corner_backward(global const mjcl_light* light, global const mjcl_frustum* aim,
                             const surface* s, int k, bool has_shadow, lanem lit, lane3 d_light,
-                            corner_state* state, surface_gradient* d, light_gradient* d_own,
+                            bool needs_corner, corner_state* state, surface_gradient* d, light_gradient* d_own,
                             const tally* sums) {
   facet corner;
   corner.point[0] = s->corners.point[k];
@@ -76,6 +76,10 @@ INLINE void corner_backward(global const mjcl_light* light, global const mjcl_fr
     d->corners.weight[k] += only(reaches, dot3(d_light, saturate3(term)));
     d_term = saturate_backward(term, scale3(d_light, s->corners.weight[k]));
   }
+  // A corner that stays where it is feels the camera only through highlights and the headlight.
+  if (!needs_corner && light->kind != MJCL_LIGHT_HEAD && !lane_any(highlight[0] > 0.0f)) {
+    return;
+  }
   const lane3 d_core = only3(reaches, scale3(d_term, a.strength[0]));
   const lane3 d_matte = mul3(d_core, s->color.rgb);
   const lanef d_incidence = only(incidence > 0.0f, dot3(d_matte, read3(light->diffuse)));
@@ -83,6 +87,9 @@ INLINE void corner_backward(global const mjcl_light* light, global const mjcl_fr
   const lanef d_cosine = d_specular * s->specular * s->exponent * rough_inverse(cosine);
   const lane3 d_halfway = only3(reaches, unit_backward(halfway, inverse, scale3(normal, d_cosine)));
   state->d_to_eye = add3(state->d_to_eye, d_halfway);
+  if (!needs_corner && light->kind != MJCL_LIGHT_HEAD) {
+    return;
+  }
   d->corners.normal[k] =
       add3(d->corners.normal[k],
            only3(reaches, step3(scale3(to_light, d_incidence), halfway, d_cosine)));
@@ -159,6 +166,9 @@ INLINE lane3 light_and_remember(const world* w, const sight* look, const surface
 STAGE void light_backward(const world* w, const sight* look, const surface* s, lanef t,
                           bool takes_shadows, lanem active, const lighting* lit_sums,
                           const lane3* d_light, surface_gradient* restrict d, const tally* sums) {
+  const bool needs_corner = wants_motion(sums) || WANTS(sums, LIGHTS) || s->corner_count == 1 ||
+                            lane_any(active & (s->corners.weight[0] == 1.0f));
+  light_gradient d_own;
   corner_state states[3];
   for (int k = 0; k < s->corner_count; k++) {
     const lane3 d_shadowless = only3(
@@ -176,9 +186,12 @@ STAGE void light_backward(const world* w, const sight* look, const surface* s, l
     if (!lane_any(lit)) {
       continue;
     }
-    light_gradient d_own = {0};
+    if (needs_corner) {
+      d_own = (light_gradient){0};
+    }
+    d_own.forward = grey3(0.0f);
     for (int k = 0; k < s->corner_count; k++) {
-      corner_backward(light, aim_of(w, look, id), s, k, has_shadow, lit, only3(lit, *d_light),
+      corner_backward(light, aim_of(w, look, id), s, k, has_shadow, lit, only3(lit, *d_light), needs_corner,
                       states + k, d, &d_own, sums);
     }
     tally_light(w, look, id, &d_own, d, sums);

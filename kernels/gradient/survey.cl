@@ -12,14 +12,16 @@ typedef struct {
   lanef depth, coverage;
 } channels;
 
-// One layer of a packet. Where no lane is there, only found.instance is set.
+// One layer of a packet. Where no lane is there, only found.instance is set. The slopes are
+// weighted by the loss's gradient. No neighbour reads them, so they stand at both ends.
 typedef struct {
+  pull color_slope;
   hit found;
   lanei lit_by;
-  pull color_slope, depth_slope;  // both weighted by the loss's gradient
   lanei marks;
   lane3 facing;
   channels value, d;
+  pull depth_slope;
 } survey;
 
 // What is nearest, and the opaque surface behind that where it is transparent. A mirror's image

@@ -12,6 +12,7 @@
 #include "gradient/texture.cl"
 #include "gradient/noise.cl"
 #include "gradient/surface.cl"
+#include "gradient/lit.cl"
 #include "gradient/light.cl"
 #if USES(SHADER)
 #include "shader/backward.cl"

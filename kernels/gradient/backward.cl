@@ -65,14 +65,18 @@ INLINE bool may_show(const world* w, const sight* look, int x, int y, uint flags
   return false;
 }
 
+INLINE void see_pixels(global const mjcl_calibration* camera, int x, int y, tally* sums) {
+  sums->seen[0] = ((float)x + LANE_COLUMN - camera->intrinsics[2]) * (1.0f / camera->intrinsics[0]);
+  sums->seen[1] = ((float)y + LANE_ROW - camera->intrinsics[5]) * (1.0f / camera->intrinsics[4]);
+}
+
 // Aims the first `count` sights at the packet at pixel (x, y). Returns the lanes that have a ray.
 STAGE lanem aim_sights(sight* sights, int count, int x, int y, tally* sums) {
   global const mjcl_view* view = sights->view;
   global const mjcl_calibration* camera = &view->calibration;
   const lanef column = (float)x + LANE_COLUMN, row = (float)y + LANE_ROW;
   const beam own = pixel_beam(camera, view->is_distorted, column, row);
-  sums->seen[0] = (column - camera->intrinsics[2]) * (1.0f / camera->intrinsics[0]);
-  sums->seen[1] = (row - camera->intrinsics[5]) * (1.0f / camera->intrinsics[4]);
+  see_pixels(camera, x, y, sums);
   const region area = USES(LENSES) && view->is_distorted ? distorted_region(sights->frustum, &own)
                                                          : packet_region(view, x, y, 0);
   for (int i = 0; i < count; i++) {
@@ -122,20 +126,22 @@ typedef survey survey_rows[3][GRADIENT_TILE + 2][LAYERS];
 INLINE void pull_packet(const world* w, sight sights[2], survey_rows rows, int row, int column,
                         int x, int y, tally* sums) {
   int aimed = 0;
+  see_pixels(&sights->view->calibration, x, y, sums);
   for (int i = 0; i < LAYERS; i++) {
     const survey* own = &rows[row % 3][column][i];
     const int which = i / SIGHT_LAYERS;
     if (!lane_any(own->found.instance != ABSENT)) {
       continue;
     }
-    if (aimed <= which) {
-      aimed = which + 1;
-      aim_sights(sights, aimed, x, y, sums);
-    }
     const survey* const around[4] = {&rows[row % 3][column - 1][i], &rows[row % 3][column + 1][i],
                                      &rows[(row + 2) % 3][column][i],
                                      &rows[(row + 1) % 3][column][i]};
-    pull_layer(w, sights + which, own, around, sums);
+    const int2 is_rough = (int2)(!is_plain(0, own, around), !is_plain(1, own, around));
+    if (aimed <= which && (is_rough.x || is_rough.y || wants_motion(sums) || !is_pinhole(sights))) {
+      aimed = which + 1;
+      aim_sights(sights, aimed, x, y, sums);
+    }
+    pull_layer(w, sights + which, own, around, is_rough, sums);
   }
 }
 
@@ -157,7 +163,16 @@ INLINE void reflect_wrench(const world* w, const sight sights[2], const tally* s
 }
 
 STAGE void tally_camera(const world* w, const sight sights[2], uint camera, const tally* sums) {
-  if (USES(MIRROR) && sights->view->mirror >= 0) {
+  const bool has_mirror = USES(MIRROR) && sights->view->mirror >= 0;
+  for (int i = 0; i <= has_mirror; i++) {
+    // A mirror image's axes are left-handed.
+    global const float(*axes)[3] = sights[i].frustum->axes;
+    const wrench own = sums->camera->in_frustum[i];
+    wrench* total = sums->camera->on_frustum + i;
+    total->force = add3(total->force, from_axes(axes, own.force));
+    total->torque = step3(total->torque, from_axes(axes, own.torque), i == 0 ? 1.0f : -1.0f);
+  }
+  if (has_mirror) {
     reflect_wrench(w, sights, sums);
   }
   const uint first = sums->ledger->first_camera + camera * CAMERA_SUMS;

@@ -114,8 +114,7 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
                         const survey* next, differences* restrict out, outline* restrict edges,
                         const tally* sums) {
   const shift by = shift_to(side);
-  const hit other = {BESIDE(found.t), WORDS_BESIDE(found.instance),
-                     WORDS_BESIDE(found.part)};
+  const hit other = {BESIDE(found.t), WORDS_BESIDE(found.instance), WORDS_BESIDE(found.part)};
   const lanem is_pair = (own->found.instance != ABSENT) & (other.instance != ABSENT);
   const lane3 other_facing = BESIDE3(facing);
   const meeting m = find_meeting(look, side, own, &other, other_facing);
@@ -129,7 +128,8 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   lanef color = 0.0f, their_color = 0.0f;
   lanei missing = 0;
   if (USES(COLOR)) {
-    const lane3 change = sub3(BESIDE3(value.color), own->value.color);
+    const lane3 change = sub3(sub3(BESIDE3(value.color), own->value.color),
+                              only3(m.is_joined, sub3(BESIDE3(borrowed), own->borrowed)));
     color = dot3(change, own->d.color);
     their_color = dot3(change, BESIDE3(d.color));
     const lanei marks = own->marks | WORDS_BESIDE(marks);
@@ -140,7 +140,8 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
     const lanei changes = own->lit_by ^ WORDS_BESIDE(lit_by);
     out->has_shadow |= is_pair & (changes != 0);
     out->has_crease |= is_pair & ((changes & PATTERN_BITS) != 0);
-    missing = (is_pair & m.is_joined & is_smooth) ? changes & ~own->lit_by & ~PATTERN_BITS : missing;
+    missing =
+        (is_pair & m.is_joined & is_smooth) ? changes & ~own->lit_by & ~PATTERN_BITS : missing;
   }
 
   const float half_way = -0.5f * SIDE_SIGN(side);
@@ -162,21 +163,30 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   }
 }
 
-// Whether every lane's neighbour is on the same face of the same solid, and in the same light.
-INLINE bool is_plain(int side, const survey* own, const survey* next) {
-  const shift by = shift_to(side);
-  const lanei instance = WORDS_BESIDE(found.instance);
-  const lanei differs = (instance ^ own->found.instance) |
-                        (WORDS_BESIDE(found.part) ^ own->found.part) |
-                        (WORDS_BESIDE(lit_by) ^ own->lit_by);
-  // A marched solid has one face, and may hide itself.
-  const lanem may_fold = lanes_if(SDF_USES(SOLIDS)) & (instance >= 0);
-  return !lane_any(((differs != 0) | may_fold) & (instance != ABSENT));
+// Whether both neighbours of every lane along an axis are on the same face of the same solid as it
+// is, and in the same light.
+INLINE bool is_plain(int axis, const survey* own, const survey* const around[4]) {
+  lanem differs = NO_LANES;
+#pragma unroll
+  for (int side = 2 * axis; side < 2 * axis + 2; side++) {
+    const shift by = shift_to(side);
+    const survey* next = around[side];
+    const lanei instance = WORDS_BESIDE(found.instance);
+    lanei change = (instance ^ own->found.instance) | (WORDS_BESIDE(found.part) ^ own->found.part);
+    if (USES(COLOR)) {
+      change |= WORDS_BESIDE(lit_by) ^ own->lit_by;
+    }
+    // A marched solid has one face, and may hide itself.
+    const lanem may_fold = lanes_if(SDF_USES(SOLIDS)) & (instance >= 0);
+    differs |= ((change != 0) | may_fold) & (instance != ABSENT);
+  }
+  return !lane_any(differs);
 }
 
-// `around` holds the same layer of the packets on the four sides.
+// `around` holds the same layer of the packets on the four sides. Where nothing is rough and only a
+// pinhole's gradient is wanted, the sight's rays are not read.
 STAGE void pull_layer(const world* w, const sight* look, const survey* own,
-                      const survey* const around[4], const tally* sums) {
+                      const survey* const around[4], int2 is_rough, const tally* sums) {
   pull on_surface, on_camera;
   outline edges;
   edges.sides = 0;
@@ -185,8 +195,7 @@ STAGE void pull_layer(const world* w, const sight* look, const survey* own,
     const lanef color = USES(COLOR) ? -own->color_slope.along[axis] : (lanef)0.0f;
     const lanef depth = -own->depth_slope.along[axis];
     on_surface.along[axis] = on_camera.along[axis] = color + depth;
-    if (is_plain(2 * axis, own, around[2 * axis]) &&
-        is_plain(2 * axis + 1, own, around[2 * axis + 1])) {
+    if (!(axis == 0 ? is_rough.x : is_rough.y)) {
       continue;
     }
     differences d = {0};

@@ -30,8 +30,8 @@ INLINE lane3 force_of_pull(const sight* look, lane3 dir, lanef t, pull p) {
 }
 
 // `dir` is in the camera's frame, and `x` and `y` are the gradient by the distorted coordinates.
-STAGE void distortion_backward(global const mjcl_calibration* camera, const lane3* dir, lanef x,
-                               lanef y, lanef d[8]) {
+INLINE void distortion_backward(global const mjcl_calibration* camera, const lane3* dir, lanef x,
+                                lanef y, lanef d[8]) {
   global const float* k = camera->distortion;
   const lanef q = dir->x * dir->x + dir->y * dir->y, outward = x * dir->x + y * dir->y;
   if (USES(LENSES) && camera->projection == MJCL_PROJECTION_FISHEYE) {
@@ -61,25 +61,43 @@ INLINE wrench* frustum_sums(const tally* sums, const sight* look) {
   return sums->camera->on_frustum + is_mirror_image(look);
 }
 
-// The camera's share of a pull on r(t). The sky stays around the camera, so only turns move it.
+INLINE bool is_pinhole(const sight* look) {
+  return !USES(LENSES) || !(look->view->is_distorted || look->frustum->is_parallel);
+}
+
+// The camera's answer to `force` on the point at `arm` from it. Both are in its own axes.
+INLINE void push_back(const sight* look, lane3 arm, lane3 force, lanem is_sky, const tally* sums) {
+  wrench* total = sums->camera->in_frustum + is_mirror_image(look);
+  total->force = sub3(total->force, only3(!is_sky, force));
+  total->torque = sub3(total->torque, cross3(arm, force));
+}
+
+// The camera's share of a pull on r(t). The sky stays around the camera, so only turns move it. A
+// pinhole's rays follow from sums->seen, and are not read.
 STAGE void pull_camera(const sight* look, const ray* r, lanef t, const pull* given, lanem is_sky,
                        lanem active, const tally* sums) {
   global const mjcl_calibration* camera = &look->view->calibration;
   const pull p = {{only(active, given->along[0]), only(active, given->along[1])}};
-  const lane3 force = only3(active, force_of_pull(look, r->dir, t, p));
-  const lane3 arm = only3(active, step3(sub3(r->origin, read3(look->frustum->origin)), r->dir, t));
-  wrench* total = frustum_sums(sums, look);
-  total->force = sub3(total->force, only3(!is_sky, force));
-  total->torque = sub3(total->torque, cross3(arm, force));
+  const lanef x = p.along[0] * camera->intrinsics[0], y = p.along[1] * camera->intrinsics[4];
+  lane3 dir = make3(sums->seen[0], sums->seen[1], 1.0f);
+  if (is_pinhole(look)) {
+    const lanef depth_m = active ? t : (lanef)1.0f;
+    push_back(look, scale3(dir, depth_m),
+              scale3(make3(x, y, -x * dir.x - y * dir.y), 1.0f / depth_m), is_sky, sums);
+  } else {
+    global const float(*axes)[3] = look->frustum->axes;
+    const lane3 arm = step3(sub3(r->origin, read3(look->frustum->origin)), r->dir, t);
+    dir = only3(active, into_axes(axes, r->dir));
+    push_back(look, only3(active, into_axes(axes, arm)),
+              only3(active, into_axes(axes, force_of_pull(look, r->dir, t, p))), is_sky, sums);
+  }
 #pragma unroll
   for (int axis = 0; axis < 2; axis++) {
     sums->camera->shift[axis] += p.along[axis];
     sums->camera->focal[axis] += p.along[axis] * sums->seen[axis];
   }
   if (WANTS(sums, DISTORTION)) {
-    const lane3 dir = only3(active, into_axes(look->frustum->axes, r->dir));
-    distortion_backward(camera, &dir, p.along[0] * camera->intrinsics[0],
-                        p.along[1] * camera->intrinsics[4], sums->camera->distortion);
+    distortion_backward(camera, &dir, x, y, sums->camera->distortion);
   }
 }
 

@@ -44,11 +44,12 @@ typedef struct {
   lane3 d_shadowless;
 } corner_state;
 
-// The reverse of add_light_at, at corner k. `d_light` is 0 outside `lit`.
+// The reverse of add_light_at, at corner k, but for headlight_backward. `d_light` is 0 outside
+// `lit`.
 INLINE void corner_backward(global const mjcl_light* light, global const mjcl_frustum* aim,
                             const surface* s, int k, bool has_shadow, lanem lit, lane3 d_light,
-                            bool needs_corner, corner_state* state, surface_gradient* d, light_gradient* d_own,
-                            const tally* sums) {
+                            bool needs_corner, corner_state* state, surface_gradient* d,
+                            light_gradient* d_own, const tally* sums) {
   facet corner;
   corner.point[0] = s->corners.point[k];
   arrival a;
@@ -72,13 +73,7 @@ INLINE void corner_backward(global const mjcl_light* light, global const mjcl_fr
 
   lane3 d_term = state->d_shadowless;
   if (has_shadow) {
-    const lane3 term = scale3(core, a.strength[0]);
-    d->corners.weight[k] += only(reaches, dot3(d_light, saturate3(term)));
-    d_term = saturate_backward(term, scale3(d_light, s->corners.weight[k]));
-  }
-  // A corner that stays where it is feels the camera only through highlights and the headlight.
-  if (!needs_corner && light->kind != MJCL_LIGHT_HEAD && !lane_any(highlight[0] > 0.0f)) {
-    return;
+    d_term = saturate_backward(scale3(core, a.strength[0]), scale3(d_light, s->corners.weight[k]));
   }
   const lane3 d_core = only3(reaches, scale3(d_term, a.strength[0]));
   const lane3 d_matte = mul3(d_core, s->color.rgb);
@@ -95,8 +90,10 @@ INLINE void corner_backward(global const mjcl_light* light, global const mjcl_fr
            only3(reaches, step3(scale3(to_light, d_incidence), halfway, d_cosine)));
   d->corners.point[k] =
       add3(d->corners.point[k],
-           arrival_backward(light, aim, corner.point[0], &a, step3(d_halfway, normal, d_incidence),
-                            dot3(d_term, core), d_own));
+           arrival_backward(
+               light, aim, corner.point[0], &a,
+               light->kind == MJCL_LIGHT_HEAD ? d_halfway : step3(d_halfway, normal, d_incidence),
+               dot3(d_term, core), d_own));
   if (WANTS(sums, MATERIALS)) {
     d->color.rgb = add3(d->color.rgb, mul3(d_core, matte));
     d->specular += d_specular;
@@ -125,78 +122,62 @@ INLINE void tally_light(const world* w, const sight* look, uint id, const light_
   tally_light3(sums, id, LIGHT_SPECULAR, d_own->specular);
 }
 
-// The first so many lights have a bit each in surface_gradient.lit_by.
-#define REMEMBERED_LIGHTS 31
-
-// The lanes that a light's shadows, and its cone where that has a sharp edge, leave lit.
-STAGE lanem find_lit(const world* w, const sight* look, uint id, const surface* s, lanef t,
-                     bool has_shadow, lanem active) {
-  if (light_of(w, id)->kind == MJCL_LIGHT_SPOT) {
-    global const mjcl_frustum* aim = aim_of(w, look, id);
-    const lane3 offset = sub3(s->corners.point[0], read3(aim->origin));
-    active &= (s->corners.weight[0] != 1.0f) |
-              (dot3(offset, read3(aim->axes[2])) * rough_inverse_length(offset) >= aim->cos_cutoff);
-  }
-  const lane3 above = lifted(ray_point(look->rays.center, t), s->facing, t);
-  return has_shadow && lane_any(active) ? active & !in_shadow(w, look, id, s, &above, -1, active)
-                                        : active;
-}
-
-// As light_surface, and leaves in *sums and *lit_by what the reverse needs.
-INLINE lane3 light_and_remember(const world* w, const sight* look, const surface* s, lanef t,
-                                bool takes_shadows, lanem active, lighting* sums, lanei* lit_by) {
-  start_lighting(s->corner_count, w, look, s, sums);
-  for (uint id = 0; id < w->job->light_count; id++) {
-    global const mjcl_light* light = light_of(w, id);
-    const bool has_shadow = takes_shadows && light->casts_shadow;
-    const lanem lit = find_lit(w, look, id, s, t, has_shadow, active);
-    *lit_by |= (lit & lanes_if(id < REMEMBERED_LIGHTS)) ? (lanei)(1 << (id & 31)) : (lanei)0;
-    if (lane_any(lit)) {
-      add_light(light, aim_of(w, look, id), s, has_shadow, lit, sums);
-    }
-  }
-  lane3 total = sums->total;
+// A headlight's matte part, which is all that most corners feel of the camera.
+INLINE void headlight_backward(const sight* look, global const mjcl_light* light, const surface* s,
+                               const corner_state states[3], lanem lit, surface_gradient* d) {
+  const lane3 forward = read3(look->camera->axes[2]);
+  const lane3 tint = mul3(s->color.rgb, read3(light->diffuse));
+  lane3 d_to_light = grey3(0.0f);
   for (int k = 0; k < s->corner_count; k++) {
-    total = step3(total, saturate3(sums->shadowless[k]), s->corners.weight[k]);
+    const lane3 normal = s->corners.normal[k];
+    d_to_light = step3(d_to_light, normal,
+                       only(dot3(normal, forward) < 0.0f, dot3(states[k].d_shadowless, tint)));
   }
-  return total;
+  d->camera_turn = add3(d->camera_turn, only3(lit, cross3(d_to_light, forward)));
 }
 
 // The reverse of light_and_remember. `d_light` is 0 outside `active`.
 STAGE void light_backward(const world* w, const sight* look, const surface* s, lanef t,
-                          bool takes_shadows, lanem active, const lighting* lit_sums,
+                          bool takes_shadows, lanem active, const light_memory* memory,
                           const lane3* d_light, surface_gradient* restrict d, const tally* sums) {
+  // A corner that stays where it is feels the camera only through highlights and the headlight.
   const bool needs_corner = wants_motion(sums) || WANTS(sums, LIGHTS) || s->corner_count == 1 ||
                             lane_any(active & (s->corners.weight[0] == 1.0f));
-  light_gradient d_own;
   corner_state states[3];
   for (int k = 0; k < s->corner_count; k++) {
-    const lane3 d_shadowless = only3(
-        active, saturate_backward(lit_sums->shadowless[k], scale3(*d_light, s->corners.weight[k])));
-    states[k] = (corner_state){lit_sums->to_eye[k], grey3(0.0f), d_shadowless};
-    d->corners.weight[k] += dot3(*d_light, saturate3(lit_sums->shadowless[k]));
-    d->color.rgb = step3(d->color.rgb, d_shadowless, s->emission + w->job->look.ambient);
-    d->emission += dot3(d_shadowless, s->color.rgb);
+    const lane3 d_shadowless =
+        saturate_backward(memory->sums.shadowless[k], scale3(*d_light, s->corners.weight[k]));
+    states[k] = (corner_state){memory->sums.to_eye[k], grey3(0.0f), only3(active, d_shadowless)};
+    d->corners.weight[k] += dot3(*d_light, memory->at_corner[k]);
+    if (WANTS(sums, MATERIALS)) {
+      d->color.rgb =
+          step3(d->color.rgb, states[k].d_shadowless, s->emission + w->job->look.ambient);
+      d->emission += dot3(states[k].d_shadowless, s->color.rgb);
+    }
   }
+  bool has_shone = false;
   for (uint id = 0; id < w->job->light_count; id++) {
     global const mjcl_light* light = light_of(w, id);
     const bool has_shadow = takes_shadows && light->casts_shadow;
-    const lanem lit = id < REMEMBERED_LIGHTS ? active & ((d->lit_by & (1 << id)) != 0)
-                                             : find_lit(w, look, id, s, t, has_shadow, active);
-    if (!lane_any(lit)) {
+    const bool is_remembered = id < REMEMBERED_LIGHTS;
+    const lanem lit = is_remembered ? active & ((d->lit_by & (1 << id)) != 0)
+                                    : find_lit(w, look, id, s, t, has_shadow, active);
+    if (light->kind == MJCL_LIGHT_HEAD) {
+      headlight_backward(look, light, s, states, lit, d);
+    }
+    const bool shines = !is_remembered || (memory->shining >> id & 1);
+    if (!(needs_corner || shines) || !lane_any(lit)) {
       continue;
     }
-    if (needs_corner) {
-      d_own = (light_gradient){0};
-    }
-    d_own.forward = grey3(0.0f);
+    has_shone = true;
+    light_gradient d_own = {0};
     for (int k = 0; k < s->corner_count; k++) {
-      corner_backward(light, aim_of(w, look, id), s, k, has_shadow, lit, only3(lit, *d_light), needs_corner,
-                      states + k, d, &d_own, sums);
+      corner_backward(light, aim_of(w, look, id), s, k, has_shadow, lit, only3(lit, *d_light),
+                      needs_corner, states + k, d, &d_own, sums);
     }
     tally_light(w, look, id, &d_own, d, sums);
   }
-  for (int k = 0; k < s->corner_count; k++) {
+  for (int k = 0; has_shone && k < s->corner_count; k++) {
     const lanef inverse =
         rough_inverse_length(sub3(read3(look->frustum->origin), s->corners.point[k]));
     const lane3 d_eye = only3(active, unit_backward(states[k].to_eye, inverse, states[k].d_to_eye));

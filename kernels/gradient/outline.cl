@@ -73,9 +73,9 @@ STAGE void pull_outline(const world* w, const sight* look, const survey* own, co
     // On average the edge is half way. To the camera, only its distance matters beside that.
     const ray halfway = beam_ray(&look->rays, 0.5f * x, 0.5f * y);
     const lane3 step = step3(scale3(pixel_step(look, 0, t), x), pixel_step(look, 1, t), y);
-    const lanef descent =
-        lane_min(lane_abs(0.5f * dot3(step, own->facing) * lane_inverse(dot3(own->facing, look->rays.center.dir))),
-                 LONGEST_DESCENT * lane_sqrt(dot3(step, step)));
+    const lanef descent = lane_min(lane_abs(0.5f * dot3(step, own->facing) *
+                                            lane_inverse(dot3(own->facing, look->rays.center.dir))),
+                                   LONGEST_DESCENT * lane_sqrt(dot3(step, step)));
     hit edge = {is_known ? middle : t + descent, own->found.instance, own->found.part};
     tally at_edge = *sums;
     at_edge.seen[0] += x * (0.5f / look->view->calibration.intrinsics[0]);

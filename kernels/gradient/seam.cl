@@ -15,11 +15,10 @@ INLINE paint paint_backward(const world* w, const sight* look, const surface* s,
   }
   const lanem is_lit = active & ((s->flags & MJCL_GEOM_UNLIT) == 0);
   const bool takes_shadows = is_opaque && !is_mirror_image(look);
-  lighting lit_sums;
-  const lane3 light =
-      pick3(is_lit,
-            light_and_remember(w, look, s, found->t, takes_shadows, is_lit, &lit_sums, &d->lit_by),
-            s->color.rgb);
+  light_memory memory;
+  const lane3 light = pick3(
+      is_lit, light_and_remember(w, look, s, found->t, takes_shadows, is_lit, &memory, &d->lit_by),
+      s->color.rgb);
   const paint color = {mul3(light, texel.rgb), s->color.alpha * texel.alpha};
 
   const lane3 d_rgb = only3(active, saturate_backward(color.rgb, d_color.rgb));
@@ -29,6 +28,6 @@ INLINE paint paint_backward(const world* w, const sight* look, const surface* s,
   }
   const lane3 d_light = only3(is_lit, mul3(d_rgb, texel.rgb));
   d->color = (paint){only3(!is_lit, mul3(d_rgb, texel.rgb)), d_color.alpha * texel.alpha};
-  light_backward(w, look, s, found->t, takes_shadows, is_lit, &lit_sums, &d_light, d, sums);
+  light_backward(w, look, s, found->t, takes_shadows, is_lit, &memory, &d_light, d, sums);
   return color;
 }

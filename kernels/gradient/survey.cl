@@ -21,6 +21,7 @@ typedef struct {
   lanei marks;
   lane3 facing;
   channels value, d;
+  lane3 borrowed;  // the part of the colour that other layers have the edges of
   pull depth_slope;
 } survey;
 
@@ -75,15 +76,22 @@ INLINE void survey_geometry(const world* w, const sight* look, survey* out, cons
   if (!lane_any(is_hit & (out->d.depth != 0.0f))) {
     return;
   }
-  const lane3 point = ray_point(r, found->t), force = only3(is_hit, scale3(forward, out->d.depth));
+  const lanef d_depth = only(is_hit, out->d.depth), t = only(is_hit, found->t);
+  const lane3 point = ray_point(r, t), force = scale3(forward, d_depth);
+  const bool is_simple = is_pinhole(look);
+#pragma unroll
   for (int axis = 0; axis < 2; axis++) {
-    out->depth_slope.along[axis] =
-        only(is_hit, dot3(force, surface_step(look, axis, found->t, out->facing)));
+    const lanef slope = is_simple ? distance_slope(look, axis, t, out->facing)
+                                  : dot3(forward, surface_step(look, axis, t, out->facing));
+    out->depth_slope.along[axis] = only(is_hit, d_depth * slope);
   }
-  wrench* total = sums->camera->on_frustum;
-  total->force = sub3(total->force, force);
-  total->torque =
-      sub3(total->torque, only3(is_hit, cross3(sub3(point, read3(look->frustum->origin)), force)));
+  const lane3 arm = is_simple
+                        ? make3(t * sums->seen[0], t * sums->seen[1], t)
+                        : into_axes(look->frustum->axes, sub3(point, read3(look->frustum->origin)));
+  wrench* total = sums->camera->in_frustum;
+  total->force.z -= d_depth;
+  total->torque.x -= arm.y * d_depth;
+  total->torque.y += arm.x * d_depth;
   if (wants_motion(sums)) {
     push_surface(w, found, &point, &force, is_hit, sums);
   }
@@ -172,6 +180,8 @@ STAGE void survey_see_through(const world* w, const sight* look, const hit* opaq
   survey_geometry(w, look, behind, sums);
 
   front->value.color = step3(all->front, all->back, all->clear);
+  front->borrowed =
+      pick3(is_covered, scale3(behind->value.color, all->clear * all->clear), front->borrowed);
   front->d.color = *d_color;
   front->lit_by = is_covered ? (lanei)0 : front->lit_by;
   for (int axis = 0; axis < 2; axis++) {
@@ -216,6 +226,7 @@ STAGE void survey_color(const world* w, const sight* look, lanem active, const l
   sloped_paint result;
   shade_backward(w, look, &opaque, true, shows, &d_paint, &result, sums);
   front->value.color = add3(only3(shows, result.color.rgb), added);
+  front->borrowed = added;
   front->color_slope = result.slope;
   front->lit_by = result.lit_by;
   if (first >= 0) {
@@ -251,6 +262,7 @@ STAGE void survey_packet(const world* w, const sight sights[2], bool has_image, 
                          survey layers[LAYERS], const tally* sums) {
   survey* front = layers;
   if (USES(COLOR)) {
+    front->borrowed = grey3(0.0f);
     lane3 image;
     if (USES(MIRROR) && has_image) {
       survey_mirror(w, sights, active, layers, &image, sums);

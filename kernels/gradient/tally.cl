@@ -54,6 +54,7 @@ typedef struct {
 // Every pixel adds to these, so a work item keeps its own until it is done.
 typedef struct {
   wrench on_frustum[2];  // the camera's, and its mirror image's
+  wrench in_frustum[2];  // more of the same, in their own axes
   lanef focal[2], shift[2], distortion[8];
 } camera_sums;
 

@@ -22,10 +22,11 @@ STAGE void tally_quad(global const mjcl_texture_place* texture, uint first_sum, 
   }
 }
 
-INLINE lanef weighed_texel(lanei word, const paint* d) {
-  return (to_lanef(word & 0xff) * d->rgb.x + to_lanef((word >> 8) & 0xff) * d->rgb.y +
-          to_lanef((word >> 16) & 0xff) * d->rgb.z + to_lanef((word >> 24) & 0xff) * d->alpha) *
-         (1.0f / 255.0f);
+// As in quad_channel, a channel stays where it is in the word, and `d` makes up for that.
+INLINE lanef weighed_texel(lanei word, const paint* d, bool has_alpha) {
+  const lanef rgb = to_lanef(word & 0xff) * d->rgb.x + to_lanef(word & 0xff00) * d->rgb.y +
+                    to_lanef(word & 0xff0000) * d->rgb.z;
+  return has_alpha ? rgb + to_lanef((word >> 24) & 0xff) * d->alpha : rgb;
 }
 
 // Adds to the u, v and step_square of *d, as apply_texture reads them in the `active` lanes.
@@ -47,6 +48,9 @@ STAGE void texture_backward(const world* w, const tally* sums, uint id, const lo
   const lanef blend = to_lanef(detail & 0xffffff) * 0x1p-24f;
   const int count = lane_any(blends) ? 2 : 1;
 
+  const paint d_word = {mul3(d_texel->rgb, make3(1.0f / 0xff, 1.0f / 0xff00, 1.0f / 0xff0000)),
+                        d_texel->alpha * (1.0f / 0xff)};
+  const bool has_alpha = lane_any(active & (d_texel->alpha != 0.0f));
   lanef d_blend = 0.0f;
   for (int i = 0; i < count; i++) {
     const lanei level = LESSER((detail >> 24) + i, (lanei)(texture->level_count - 1));
@@ -57,7 +61,7 @@ STAGE void texture_backward(const world* w, const tally* sums, uint id, const lo
     lanef values[4];
 #pragma unroll
     for (int k = 0; k < 4; k++) {
-      values[k] = weighed_texel(q.words[k], d_texel);
+      values[k] = weighed_texel(q.words[k], &d_word, has_alpha);
       d_blend += (i == 0 ? -q.weights[k] : q.weights[k]) * values[k];
     }
     const lanef right = q.weights[2] + q.weights[3], lower = q.weights[1] + q.weights[3];

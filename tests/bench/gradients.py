@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import arguments
 import numpy as np
@@ -59,6 +60,25 @@ def cost(scene: Scene, outputs: tuple[str, ...], options: argparse.Namespace) ->
     return f"{backward / forward:.2f} ({1e6 * backward / count:.0f} / {1e6 * forward / count:.0f})"
 
 
+def print_errors() -> None:
+    """In the scene of the tests."""
+    from gradient_support import cosine, relative_error
+    from test_gradients import GEOMETRY, SHADING, SMOOTH_STEP, STEPS, directions, probe
+
+    def compare(name: str, output: str, smooth: bool) -> tuple[Any, Any]:
+        p, step = (probe(), SMOOTH_STEP) if smooth else (probe(16), 0.02)
+        return p.compare(name, output, step * STEPS[name], directions(p, name), smooth=smooth)
+
+    smooth = [(name, "color") for name in GEOMETRY | SHADING] + [(n, "depth") for n in GEOMETRY]
+    edges = [(name, output) for name in GEOMETRY for output in ("color", "coverage")]
+    edges = [case for case in edges if case[0] != "cam_fovy"]
+    error = max((relative_error(*compare(*case, True)), case) for case in smooth)
+    least = min((cosine(*compare(*case, False)), case) for case in edges)
+    print_header("Against central differences", "Worst", "For")
+    print_row("Error where smooth", f"{error[0]:.2%}", ", ".join(error[1]))
+    print_row("Cosine across silhouettes", f"{least[0]:.3f}", ", ".join(least[1]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     arguments.add_scenes(parser, ("humanoid", "ant", "fetch", "aloha_pot"))
@@ -74,6 +94,7 @@ def main() -> None:
     print_header("Scene", *(" + ".join(outputs) for outputs in OUTPUT_SETS))
     for scene in scenes_named(options.scenes):
         print_row(scene.name, *(cost(scene, outputs, options) for outputs in OUTPUT_SETS))
+    print_errors()
 
 
 if __name__ == "__main__":

@@ -120,7 +120,7 @@ class Probe:
         indices = np.arange(value.size).reshape(value.shape)[slice(None) if rows is None else rows]
         return np.eye(value.size)[indices.ravel()].reshape(-1, *value.shape)
 
-    def compare(self, name, output, step, directions, *, smooth):
+    def compare(self, name, output, step, directions, *, smooth, seed=1):
         """The derivatives along `directions`: by backward, and by differences.
 
         With `smooth`, the loss leaves out the pixels at or next to which anything jumps.
@@ -129,7 +129,7 @@ class Probe:
         moved = self.render(name, np.concatenate([value + s * directions for s in (step, -step)]))
         pictures = getattr(moved, output).astype(np.float64)
         up, down = np.split(pictures, 2)
-        weights = waves(getattr(self.frames, output).shape, 1)
+        weights = waves(getattr(self.frames, output).shape, seed)
         if smooth:
             weights = weights * self._is_smooth(moved, output)
         found = self.renderer.backward(self.frames, wrt=name, **{output: weights})[name][0]

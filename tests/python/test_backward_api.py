@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gradient_scenes import still_life
-from gradient_support import OUTPUTS, relative_error, waves
 
 import mjcl
+from gradient_scenes import still_life
+from gradient_support import OUTPUTS, relative_error, waves
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FIELDS = ("cam_pos", "cam_quat", "light_diffuse", "geom_rgba", "xpos", "mesh_vert", "tex_data")
@@ -83,7 +83,9 @@ def test_frames_remember_their_poses_and_fields(model, renderer):
     np.testing.assert_array_equal(is_lit, [[1, 1], [0, 1], [1, 0]])
 
     qpos[:] = cam_quat[:] = 1
-    renderer.set_fields(cam_quat=None, light_active=None, geom_visible=np.eye(2, model.ngeom, dtype=bool))
+    renderer.set_fields(
+        cam_quat=None, light_active=None, geom_visible=np.eye(2, model.ngeom, dtype=bool)
+    )
     model.cam_pos += 1
     model.geom_rgba[:] = 0.2
     later = renderer.render(qpos=states(model, 2))

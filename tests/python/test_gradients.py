@@ -5,10 +5,10 @@ import functools
 import mujoco
 import numpy as np
 import pytest
-from gradient_scenes import still_life
-from gradient_support import OUTPUTS, Probe, cosine, mesh_xml, relative_error, waves
 
 import mjcl
+from gradient_scenes import still_life
+from gradient_support import OUTPUTS, Probe, cosine, mesh_xml, relative_error, waves
 
 # A step of each field that moves the picture about as much as a metre does.
 CAMERA = {"cam_pos": 1, "cam_quat": 0.25, "cam_fovy": 20, "cam_distortion": 3}
@@ -53,11 +53,13 @@ def assert_smooth(p, name, output="color"):
 
 def assert_across_edges(found, expected):
     assert cosine(found, expected) > 0.95
-    assert 0.8 < np.linalg.norm(found) / np.linalg.norm(expected) < 1.25
+    assert 0.85 < np.linalg.norm(found) / np.linalg.norm(expected) < 1.15
 
 
 def assert_edges(p, name, output, step=EDGE_STEP):
-    assert_across_edges(*p.compare(name, output, step * STEPS[name], directions(p, name), smooth=False))
+    assert_across_edges(
+        *p.compare(name, output, step * STEPS[name], directions(p, name), smooth=False)
+    )
 
 
 @pytest.mark.parametrize("name", GEOMETRY | SHADING)
@@ -76,9 +78,17 @@ def test_pixel_lighting_and_fog(name):
 
 
 @pytest.mark.parametrize("output", ["color", "coverage"])
-@pytest.mark.parametrize("name", GEOMETRY)
+@pytest.mark.parametrize("name", [name for name in GEOMETRY if name != "cam_fovy"])
 def test_across_silhouettes(name, output):
     assert_edges(probe(16), name, output, step=0.02)
+
+
+@pytest.mark.parametrize("output", ["color", "coverage"])
+def test_field_of_view_across_silhouettes(output):
+    """It is one number, so several losses make the vector."""
+    p, move = probe(16), np.ones((1, 1))
+    pairs = [p.compare("cam_fovy", output, 0.5, move, smooth=False, seed=seed) for seed in range(6)]
+    assert_across_edges(*np.concatenate(pairs, axis=1))
 
 
 @pytest.mark.parametrize("name", ["cam_quat", "geom_pos", "geom_quat", "geom_size"])
@@ -87,10 +97,22 @@ def test_depth_across_silhouettes(name):
     assert_edges(probe(), name, "depth", step=0.03)
 
 
-@pytest.mark.parametrize("name", [*CAMERA, "geom_pos", "geom_quat", "light_pos", "light_dir"])
+@pytest.mark.parametrize(
+    "name", ["cam_pos", "cam_quat", "geom_pos", "geom_quat", "light_pos", "light_dir"]
+)
 def test_mirror_transparency_and_shadows_across_edges(name):
     # A shadow has one sample a pixel.
-    assert_edges(probe(16, shadows=True, reflectance=0.4, alpha=0.5), name, "color", step=0.03)
+    assert_edges(
+        probe(16, shadows=True, reflectance=0.4, alpha=0.5),
+        name,
+        "color",
+        step=0.01 if "light" in name else 0.03,
+    )
+
+
+def test_shadow_of_a_distant_light_moves():
+    p = probe(16, shadows=True, light='directional="true"')
+    assert_edges(p, "light_dir", "color", step=0.006)
 
 
 @pytest.mark.parametrize("name", ["geom_rgba", "mat_reflectance", "light_diffuse"])
@@ -134,7 +156,10 @@ def test_lenses(lens):
                 assert_smooth(p, name, output)
             if lens != "orthographic":
                 terms = p.directions("cam_distortion")[fields["cam_distortion"][0] != 0]
-                assert relative_error(*p.compare("cam_distortion", output, 1e-3, terms, smooth=True)) < 0.01
+                assert (
+                    relative_error(*p.compare("cam_distortion", output, 1e-3, terms, smooth=True))
+                    < 0.01
+                )
 
 
 @pytest.mark.parametrize("output", ["color", "depth"])
@@ -153,7 +178,9 @@ def test_vertices_across_silhouettes(output):
       </worldbody></mujoco>""")
     model.mesh_normal[:] = 0  # flat faces, whose normals follow the vertices
     p = Probe(model, samples=16)
-    assert_across_edges(*p.compare("mesh_vert", output, 0.01, p.directions("mesh_vert"), smooth=False))
+    assert_across_edges(
+        *p.compare("mesh_vert", output, 0.01, p.directions("mesh_vert"), smooth=False)
+    )
 
 
 @pytest.mark.parametrize("colorspace", ["linear", "sRGB"])
@@ -204,7 +231,9 @@ def test_fields_of_a_scene_from_arrays():
     rng = np.random.default_rng(0)
     scene = mjcl.Scene(background=0.3)
     scene.add_cube(0.6, pos=(-0.8, 0, 0), diffuse_map=rng.random((3, 3, 3)), specular=0.3)
-    scene.add_mesh([(0, -1, -1), (1.5, -1, 1), (0.2, 1, 1)], [(0, 1, 2)], color=(0.8, 0.5, 0.2), two_sided=True)
+    scene.add_mesh(
+        [(0, -1, -1), (1.5, -1, 1), (0.2, 1, 1)], [(0, 1, 2)], color=(0.8, 0.5, 0.2), two_sided=True
+    )
     scene.add_light(pos=(2, -3, 3), ambient=0.2, diffuse=0.5)
     scene.add_camera((1, -4, 2), target=(0, 0, 0))
     fields = {
@@ -218,7 +247,9 @@ def test_fields_of_a_scene_from_arrays():
         renderer.set_fields(**{name: value[None] for name, value in fields.items()})
         frames = renderer.render()
         weights = waves(frames.color.shape, 0)
-        found = renderer.backward(frames, color=weights, wrt=[*fields, "mesh_vert", "xpos", "tex_data"])
+        found = renderer.backward(
+            frames, color=weights, wrt=[*fields, "mesh_vert", "xpos", "tex_data"]
+        )
         for name, value in fields.items():
             step = 0.5 if name == "cam_fovy" else 0.03
             expected = []

@@ -140,8 +140,8 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
     const lanei changes = own->lit_by ^ WORDS_BESIDE(lit_by);
     out->has_shadow |= is_pair & (changes != 0);
     out->has_crease |= is_pair & ((changes & PATTERN_BITS) != 0);
-    missing =
-        (is_pair & m.is_joined & is_smooth) ? changes & ~own->lit_by & ~PATTERN_BITS : missing;
+    const lanei dark = USES(SHADER) ? own->lit_by : ~own->lit_by;  // a shader marks its shadows
+    missing = (is_pair & m.is_joined & is_smooth) ? changes & dark & ~PATTERN_BITS : missing;
   }
 
   const float half_way = -0.5f * SIDE_SIGN(side);

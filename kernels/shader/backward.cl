@@ -110,9 +110,10 @@ INLINE void maps_backward(const world* w, uint id, const shader_points* p,
   d->exponent += material->specular_map ? (lanef)0.0f : given->exponent;
 }
 
-// The reverse of across_normal. The gradient of a coordinate follows the triangle's corners.
-INLINE void tangent_backward(const surface* s, const shader_points* p, lane3 gradient,
-                             lane3 d_tangent, lanem mask, lane3* d_normal, surface_gradient* d) {
+// The reverse of across_normal, for the gradient of a texture coordinate.
+INLINE void tangent_backward(const world* w, uint id, const surface* s, const shader_points* p,
+                             lane3 gradient, lane3 d_tangent, lanem mask, lane3* d_normal,
+                             surface_gradient* d) {
   const lane3 flat = step3(gradient, p->facing, -dot3(gradient, p->facing));
   const lanef inverse = 1.0f / dot3(p->facing, p->normal);
   const lanef rise = dot3(flat, p->normal) * inverse;
@@ -124,6 +125,17 @@ INLINE void tangent_backward(const surface* s, const shader_points* p, lane3 gra
   const lane3 d_flat = step3(d_tilted, p->normal, d_rise);
   *d_normal = add3(*d_normal, only3(mask, scale3(tilted, d_rise)));
   d->facing = add3(d->facing, only3(mask, scale3(d_flat, -rise)));
+
+  // That gradient is fixed to the instance, unless it follows a triangle's corners.
+  global const mjcl_instance* instance = instance_of(w, id);
+  const bool is_planar = geom_of(w, id)->material.mapping == MJCL_MAPPING_PLANAR;
+  if (!is_mesh(instance) || (is_planar && !is_rebuilt(instance))) {
+    d->facing = sub3(d->facing, only3(mask, scale3(d_flat, dot3(gradient, p->facing))));
+    d->turn = add3(d->turn, only3(mask, cross3(gradient, d_flat)));
+    d->stretch = sub3(d->stretch,
+                      only3(mask & lanes_if(!is_planar), stretch_of(instance, gradient, d_flat)));
+    return;
+  }
   const lane3* corners = s->corners.point;
   const lane3 area = cross3(sub3(corners[1], corners[0]), sub3(corners[2], corners[0]));
   for (int k = 0; k < 3; k++) {
@@ -138,12 +150,10 @@ INLINE void shape_backward(const world* w, const sight* look, uint id, const sur
                            surface_gradient* d) {
   global const mjcl_instance* instance = instance_of(w, id);
   lane3 d_normal = given->normal;
-  if (SHADER_READS_TANGENTS && is_mesh(instance)) {
-    tangent_backward(s, p, p->map.along_u, given->tangent, mask, &d_normal, d);
-    tangent_backward(s, p, scale3(p->map.along_v, -1.0f), given->bitangent, mask, &d_normal, d);
-  } else if (SHADER_READS_TANGENTS) {
-    d->turn = add3(d->turn, only3(mask, add3(cross3(p->tangent, given->tangent),
-                                             cross3(p->bitangent, given->bitangent))));
+  if (SHADER_READS_TANGENTS) {
+    const lane3 up = scale3(p->map.along_v, -1.0f);
+    tangent_backward(w, id, s, p, p->map.along_u, given->tangent, mask, &d_normal, d);
+    tangent_backward(w, id, s, p, up, given->bitangent, mask, &d_normal, d);
   }
   d->normal = add3(d->normal, pick3(p->is_front, d_normal, scale3(d_normal, -1.0f)));
 

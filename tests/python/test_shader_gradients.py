@@ -27,7 +27,8 @@ def make_model():
         <statistic extent="2"/>
         <asset>
           {mesh_xml("pebble", 2, (0.5, 0.4, 0.35))}
-          <mesh name="wedge" vertex="-.4 -.3 0  .4 -.3 0  0 .4 0  0 .1 .4"/>
+          <mesh name="wedge" vertex="-.4 -.3 0  .4 -.3 0  0 .4 0  0 .1 .4"
+                face="0 2 1  0 1 3  1 2 3  2 0 3" texcoord="0 0  1 .1  .3 1  .7 .6"/>
           <texture name="paint" type="2d" builtin="flat" width="6" height="6" rgb1=".8 .9 .7"/>
           <texture name="tilt" type="2d" builtin="flat" width="1" height="1" rgb1=".7 .6 .9"/>
           <material name="glazed" shininess="0.06">
@@ -127,6 +128,17 @@ def test_texels_match_differences(name):
     probe = builtin_probe(name)
     directions = np.random.default_rng(0).integers(0, 2, (3, probe.model.tex_data.size))
     found, expected = probe.compare("tex_data", "color", 1, directions, smooth=False)
+    assert relative_error(found, expected) < SMOOTH_ERROR
+
+
+@pytest.mark.parametrize("name", ["phong_darboux", "gouraud"])
+def test_shapes_match_differences(name):
+    probe = builtin_probe(name, width=256)
+    for field, rows in (("geom_size", [2]), ("geom_scale", [1, 3])):
+        found, expected = compare(probe, field, rows=rows, smooth=True, step=1e-3)
+        assert relative_error(found, expected) < SMOOTH_ERROR, field
+    shears = probe.model.mesh_vert @ np.random.default_rng(0).normal(0, 0.3, (3, 3, 3))
+    found, expected = probe.compare("mesh_vert", "color", 1e-3, shears + 1, smooth=True)
     assert relative_error(found, expected) < SMOOTH_ERROR
 
 

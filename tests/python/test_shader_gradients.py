@@ -14,9 +14,24 @@ SMOOTH_ERROR, EDGE_COSINE = 0.01, 0.95
 BODIES = [1, 2, 3]
 FAMILIES = (
     ("depth", "phong", "phong_darboux", "phong_reflection", "phong_reflection_shadow"),
-    ("gouraud", "gouraud_texture"),
+    ("gouraud", "gouraud_texture", "swelling"),
 )
-NAMES = [name for family in FAMILIES for name in family]
+NAMES = [name for family in FAMILIES for name in family if name != "swelling"]
+
+# It swells by an amount that depends on the height, and is coloured by where it has gone.
+SWELLING = mjcl.Shader(
+    vertex="out->position += uniforms->swell * in->position.z * in->normal;",
+    vertex_derivative="""
+    float outward = dot(d_out->position, in->normal);
+    d_in->position.z += uniforms->swell * outward;
+    d_in->normal += uniforms->swell * in->position.z * d_out->position;
+    d_uniforms->swell = in->position.z * outward;""",
+    fragment="out->color = uniforms->tint * (0.5f + 0.1f * (in->position + in->normal));",
+    fragment_derivative="""
+    d_in->position = d_in->normal = 0.1f * uniforms->tint * d_out->color;
+    d_uniforms->tint = (0.5f + 0.1f * (in->position + in->normal)) * d_out->color;""",
+    uniforms={"swell": 0.15, "tint": (0.9, 0.8, 0.7)},
+)
 
 
 def make_model():
@@ -55,8 +70,9 @@ def make_model():
 
 @cache
 def family_shader(family):
-    """The built-in shaders' own text in one program, where a uniform chooses among them."""
-    shaders = [mjcl.Shader.builtin(name) for name in family]
+    """The shaders' own text in one program, which is slow to build. A uniform chooses one."""
+    shaders = [SWELLING if name == "swelling" else mjcl.Shader.builtin(name) for name in family]
+    stages = ("vertex", "vertex_derivative", "fragment", "fragment_derivative")
 
     def switch(stage):
         return "".join(
@@ -66,22 +82,18 @@ def family_shader(family):
 
     return replace(
         shaders[0],
-        fragment=switch("fragment"),
-        fragment_derivative=switch("fragment_derivative"),
+        **{stage: switch(stage) for stage in stages if getattr(shaders[0], stage)},
         uniforms={"which": 0} | {k: v for s in shaders for k, v in s.uniforms.items()},
     )
 
 
-def make_probe(shader, model=None, width=128, **uniforms):
+def make_probe(name, model=None, width=128):
+    (family,) = (family for family in FAMILIES if name in family)
+    shader = family_shader(family)
     probe = Probe(model or make_model(), shader=shader, width=width, height=width * 3 // 4)
-    probe.renderer.set_uniforms(**uniforms)
+    probe.renderer.set_uniforms(which=family.index(name))
     probe.frames = probe.renderer.render(qpos=probe.data.qpos[None])
     return probe
-
-
-def builtin_probe(name, model=None, width=128):
-    (family,) = (family for family in FAMILIES if name in family)
-    return make_probe(family_shader(family), model, width, which=family.index(name))
 
 
 def compare(probe, field, *, smooth, step, rows=None, output="color"):
@@ -93,7 +105,7 @@ LIGHTING = ("light_diffuse", "light_specular", "light_ambient", "geom_rgba")
 
 @pytest.mark.parametrize("name", NAMES[1:])
 def test_colours_and_lights_match_differences(name):
-    probe = builtin_probe(name)
+    probe = make_probe(name)
     fields = LIGHTING + (() if "shadow" in name else ("light_pos", "light_dir"))
     for field in fields + (("mat_shininess",) if "reflection" in name else ()):
         found, expected = compare(probe, field, smooth=False, step=1e-3)
@@ -102,7 +114,7 @@ def test_colours_and_lights_match_differences(name):
 
 @pytest.mark.parametrize("name", [name for name in NAMES if "shadow" not in name])
 def test_motion_matches_differences_where_the_picture_is_smooth(name):
-    probe = builtin_probe(name, width=256)
+    probe = make_probe(name, width=256)
     for field, rows in (("cam_pos", None), ("cam_quat", None), ("xpos", BODIES), ("xquat", BODIES)):
         found, expected = compare(probe, field, rows=rows, smooth=True, step=1e-3)
         assert relative_error(found, expected) < SMOOTH_ERROR, field
@@ -114,7 +126,7 @@ def test_motion_follows_edges_and_texels(name):
     paint = model.tex_data[: model.tex_adr[1]]
     paint[:] = np.random.default_rng(0).integers(60, 255, paint.size)
     # Differences of point samples are steady only where an edge passes several pixels.
-    probe = builtin_probe(name, model, width=480)
+    probe = make_probe(name, model, width=480)
     for field, rows in (("cam_pos", None), ("cam_quat", None), ("xpos", BODIES)):
         if "shadow" in name and field == "xpos":
             continue  # the motion of a shadow's edge is left out
@@ -125,7 +137,7 @@ def test_motion_follows_edges_and_texels(name):
 
 @pytest.mark.parametrize("name", ["phong_darboux", "gouraud_texture"])
 def test_texels_match_differences(name):
-    probe = builtin_probe(name)
+    probe = make_probe(name)
     directions = np.random.default_rng(0).integers(0, 2, (3, probe.model.tex_data.size))
     found, expected = probe.compare("tex_data", "color", 1, directions, smooth=False)
     assert relative_error(found, expected) < SMOOTH_ERROR
@@ -133,7 +145,7 @@ def test_texels_match_differences(name):
 
 @pytest.mark.parametrize("name", ["phong_darboux", "gouraud"])
 def test_shapes_match_differences(name):
-    probe = builtin_probe(name, width=256)
+    probe = make_probe(name, width=256)
     for field, rows in (("geom_size", [2]), ("geom_scale", [1, 3])):
         found, expected = compare(probe, field, rows=rows, smooth=True, step=1e-3)
         assert relative_error(found, expected) < SMOOTH_ERROR, field
@@ -142,24 +154,8 @@ def test_shapes_match_differences(name):
     assert relative_error(found, expected) < SMOOTH_ERROR
 
 
-# It swells by an amount that depends on the height, and is coloured by where it has gone.
-SWELLING = mjcl.Shader(
-    vertex="out->position += uniforms->swell * in->position.z * in->normal;",
-    vertex_derivative="""
-    float outward = dot(d_out->position, in->normal);
-    d_in->position.z += uniforms->swell * outward;
-    d_in->normal += uniforms->swell * in->position.z * d_out->position;
-    d_uniforms->swell = in->position.z * outward;""",
-    fragment="out->color = uniforms->tint * (0.5f + 0.1f * (in->position + in->normal));",
-    fragment_derivative="""
-    d_in->position = d_in->normal = 0.1f * uniforms->tint * d_out->color;
-    d_uniforms->tint = (0.5f + 0.1f * (in->position + in->normal)) * d_out->color;""",
-    uniforms={"swell": 0.15, "tint": (0.9, 0.8, 0.7)},
-)
-
-
 def test_derivatives_of_the_caller_s_own_stages_match_differences():
-    probe = make_probe(SWELLING)
+    probe = make_probe("swelling")
     for field in ("xpos", "xquat"):
         found, expected = compare(probe, field, rows=BODIES, smooth=True, step=3e-4)
         assert relative_error(found, expected) < SMOOTH_ERROR, field
@@ -167,22 +163,27 @@ def test_derivatives_of_the_caller_s_own_stages_match_differences():
 
 
 def test_uniforms_have_the_gradient_of_their_own_render():
-    probe = make_probe(SWELLING)
+    probe = make_probe("swelling")
     renderer, weights = probe.renderer, waves(probe.frames.color.shape, 1) + 1
     steps = 0.03 * np.vstack([np.eye(4), -np.eye(4)]) + (0.15, 0.9, 0.8, 0.7)
     renderer.set_uniforms(swell=steps[:, 0], tint=steps[:, 1:])
     up, down = np.split(renderer.render(qpos=np.tile(probe.data.qpos, (8, 1))).color, 2)
     expected = ((up - down) * weights).reshape(4, -1).sum(axis=1, dtype=float) / 0.06
-    (found,) = renderer.backward(probe.frames, color=weights, wrt="uniforms")["uniforms"]
+    found = renderer.backward(probe.frames, color=weights, wrt="uniforms")["uniforms"][0, 1:]
     assert relative_error(found[1:], expected[1:]) < SMOOTH_ERROR
     assert found[0] == pytest.approx(expected[0], rel=0.1), "it moves silhouettes"
 
 
 @pytest.mark.parametrize(
-    ("stage", "output"), [("fragment", "color"), ("vertex", "color"), ("vertex", "coverage")]
+    ("stages", "output", "missing"),
+    [
+        ({"fragment": "out->color = 1;"}, "color", "fragment_derivative"),
+        ({"vertex": "out->position.z += 0.1f;"}, "color", "vertex_derivative"),
+        ({"vertex": "out->position.z += 0.1f;"}, "coverage", "vertex_derivative"),
+    ],
 )
-def test_a_missing_derivative_is_an_error(stage, output):
-    probe = Probe(make_model(), shader=replace(SWELLING, **{f"{stage}_derivative": None}))
+def test_a_missing_derivative_is_an_error(stages, output, missing):
+    probe = Probe(make_model(), shader=mjcl.Shader(**stages))
     weights = np.ones_like(getattr(probe.frames, output))
-    with pytest.raises(ValueError, match=f"no {stage}_derivative"):
+    with pytest.raises(ValueError, match=f"no {missing}"):
         probe.renderer.backward(probe.frames, **{output: weights})

@@ -12,14 +12,19 @@ enum { LEAST_MARKS = 30, LENS_ROUNDS = 2 };
 #define LEAST_LIFT 0.4  // of the way from chance to full agreement
 #define MORE_VIEWS "add views in which the robot stands differently and fills more of the picture"
 
-static const struct {
-  const char* subject;
+// What must fit: of the model's marks, and of the given edges, which also run round whatever hides
+// a part of the robot.
+static const struct requirement {
+  mjcl_cue cue;
+  bool is_from_edges;
   double least_agreement;
-} cues[MJCL_CUE_COUNT] = {
-    [MJCL_CUE_MASK] = {"the masks' outline", 0.65},
-    [MJCL_CUE_STEP] = {"the edges in depth", 0.5},
-    [MJCL_CUE_COLOR] = {"the edges in colour", 0.6},
-    [MJCL_CUE_SURFACE] = {"the depth", 0.7},
+  const char* subject;
+} requirements[] = {
+    {MJCL_CUE_MASK, false, 0.65, "the model's outline"},
+    {MJCL_CUE_MASK, true, 0.45, "the masks' outline"},
+    {MJCL_CUE_STEP, false, 0.5, "the edges in depth"},
+    {MJCL_CUE_COLOR, false, 0.6, "the edges in colour"},
+    {MJCL_CUE_SURFACE, false, 0.7, "the depth"},
 };
 
 typedef struct {
@@ -45,24 +50,21 @@ static double agreement_of(const mjcl_tally* tally) {
   return tally->count > tally->unread ? tally->agreeing / (tally->count - tally->unread) : NAN;
 }
 
-// The cue that agrees too little with a guess, or MJCL_CUE_COUNT. Each needs at least `least`.
-static mjcl_cue failing_cue(const mjcl_guess* guess, double least, double* agreement_out) {
-  for (mjcl_cue cue = 0; cue < MJCL_CUE_COUNT; cue++) {
-    for (const mjcl_tally* tally = guess->tallies[cue]; tally < guess->tallies[cue] + 2; tally++) {
-      *agreement_out = agreement_of(tally);
-      if (tally->count - tally->unread >= LEAST_MARKS &&
-          *agreement_out < fmax(least, cues[cue].least_agreement)) {
-        return cue;
-      }
+// The first that a guess does not meet, or NULL. Each is raised to at least `least`.
+static const struct requirement* find_unmet(const mjcl_guess* guess, double least) {
+  for (size_t i = 0; i < sizeof requirements / sizeof *requirements; i++) {
+    const struct requirement* r = &requirements[i];
+    const mjcl_tally* tally = &guess->tallies[r->cue][r->is_from_edges];
+    if (tally->count - tally->unread >= LEAST_MARKS &&
+        agreement_of(tally) < fmax(least, r->least_agreement)) {
+      return r;
     }
   }
-  return MJCL_CUE_COUNT;
+  return NULL;
 }
 
 bool mjcl_is_convincing(const mjcl_guess* guess) {
-  double agreement;
-  return guess->marks.count >= LEAST_MARKS &&
-         failing_cue(guess, CONVINCING_AGREEMENT, &agreement) == MJCL_CUE_COUNT;
+  return guess->marks.count >= LEAST_MARKS && !find_unmet(guess, CONVINCING_AGREEMENT);
 }
 
 static void measure(const trial* t) {
@@ -130,8 +132,7 @@ static mjcl_status check_lens(const trial* t, uint32_t suspects, mjcl_error* err
   MJCL_TRY(mjcl_find_spread(t->solver, t->level, &freed, unknowns, &spread, error));
   const mjcl_optics *given = &t->best->optics, *other = &freed.optics;
   const double noise = fmax(spread.turn_rad, spread.shift_m / given->distance_m);
-  double agreement;
-  if (freed.cost < t->best->cost && failing_cue(&freed, 0, &agreement) == MJCL_CUE_COUNT &&
+  if (freed.cost < t->best->cost && !find_unmet(&freed, 0) &&
       mjcl_optics_gap(given, other) > fmax(noise, t->solver->desc.tolerance / 2)) {
     object(t->fit, MJCL_FIT_WRONG_LENS,
            "other intrinsics explain the pictures better, from a pose %.0f mm away: fx %.1f, fy "
@@ -164,13 +165,13 @@ static mjcl_status check_chance(const trial* t, mjcl_error* error) {
 }
 
 static void check_agreement(const trial* t) {
-  double agreement;
-  const mjcl_cue cue = failing_cue(t->best, 0, &agreement);
-  if (cue != MJCL_CUE_COUNT) {
+  const struct requirement* unmet = find_unmet(t->best, 0);
+  if (unmet) {
+    const double agreement = agreement_of(&t->best->tallies[unmet->cue][unmet->is_from_edges]);
     object(t->fit, MJCL_FIT_POOR,
            "the best pose fits only %.0f%% of %s, and %.0f%% is needed; check the joint positions "
            "and their order, the foreground, the intrinsics%s and the first guess",
-           floor(100 * agreement), cues[cue].subject, 100 * cues[cue].least_agreement,
+           floor(100 * agreement), unmet->subject, 100 * unmet->least_agreement,
            t->solver->desc.depth ? ", the depth's unit" : "");
   }
 }

@@ -44,7 +44,7 @@ probe screen_probe(const viewer* v) {
 }
 
 static void draw_tag(canvas* c, int x, int y, uint32_t ink, const char* text) {
-  canvas_fill(c, (box){x, y, canvas_text_width(c, TEXT_SMALL, text) + 6, 13}, 0, 0, 0.55);
+  canvas_fill(c, (box){x, y, canvas_text_width(c, TEXT_SMALL, text) + 6, 13}, 0, 0, 0.8);
   canvas_text(c, x + 3, y + 6, TEXT_SMALL, ink, text);
 }
 

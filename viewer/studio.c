@@ -174,6 +174,9 @@ mjcl_status studio_shoot(studio* s, const mjcl_snapshot* snapshot, const view* v
   if (status == MJCL_OK) {
     status = mjcl_watch_load_assets(s->watch, s->renderer, &s->asset_revision, error);
   }
+  if (status == MJCL_OK) {
+    status = mjcl_snapshot_load_formulas(snapshot, s->renderer, error);
+  }
   const size_t geom_count = (size_t)snapshot->scene.geom_count + snapshot->spares.geom_count;
   mjcl_geom* geoms = malloc((geom_count + 1) * sizeof *geoms);
   mjcl_light* lights = malloc(((size_t)snapshot->scene.light_count + 1) * sizeof *lights);

@@ -7,11 +7,14 @@ enum { WIDTH = 1280, HEIGHT = 720, LEAST_WIDTH = 480, LEAST_HEIGHT = 320 };
 static GLFWwindow* refuse(const viewer* v, mjcl_error* error) {
   const char* cause = NULL;
   glfwGetError(&cause);
+  // A run that takes commands exists for its window, and ends with it.
+  const bool goes_on = !mjcl_watch_takes_commands(v->watch);
   mjcl_fail(error, MJCL_ERROR_SYSTEM,
-            "no window can open here (%s). Run `mjcl view --attach %s` on this machine under a "
-            "display (ssh -X, VNC or xpra) while the run lasts; or write pictures or a video to a "
-            "file, with `mjcl render` or a recorder",
-            cause ? cause : "GLFW gives no reason", v->run_name);
+            "no window can open here (%s). Run `mjcl view %s%s` on this machine under a display "
+            "(ssh -X, VNC or xpra)%s; or write pictures or a video to a file, with `mjcl render` "
+            "or a recorder",
+            cause ? cause : "GLFW gives no reason", goes_on ? "--attach " : "MODEL",
+            goes_on ? v->run_name : "", goes_on ? " while the run lasts" : "");
   return NULL;
 }
 

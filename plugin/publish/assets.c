@@ -1,31 +1,46 @@
-// Takes meshes and textures from one renderer to another, as they lie on the device.
+// Takes meshes, textures and grids from one renderer to another, as they lie on the device.
 #include <string.h>
 
 #include "publish/publisher.h"
-#include "render/renderer.h"
+#include "sdf/state.h"
 #include "status.h"
 
-// The meshes, and then the textures.
-static size_t asset_count(const mjcl_assets* assets) {
-  return assets->meshes.count + assets->textures.count;
+// The meshes, the textures, and then the filled boxes.
+static size_t asset_count(const mjcl_renderer* renderer) {
+  const mjcl_sdf_state* sdf = renderer->parts[MJCL_PART_SDF].state;
+  return renderer->assets.meshes.count + renderer->assets.textures.count +
+         (sdf ? sdf->fillings.count : 0);
 }
 
-static mjcl_shared_asset describe(const mjcl_assets* assets, size_t index) {
+static mjcl_shared_asset describe(const mjcl_renderer* renderer, size_t index) {
+  const mjcl_assets* assets = &renderer->assets;
   if (index < assets->meshes.count) {
     return (mjcl_shared_asset){.id = (uint32_t)index, .mesh = assets->meshes.items[index]};
   }
   const uint32_t id = (uint32_t)(index - assets->meshes.count);
-  return (mjcl_shared_asset){.id = id, .is_texture = true, .texture = assets->textures.items[id]};
+  if (id < assets->textures.count) {
+    return (mjcl_shared_asset){
+        .id = id, .kind = MJCL_SHARED_TEXTURE, .texture = assets->textures.items[id]};
+  }
+  const mjcl_sdf_state* sdf = renderer->parts[MJCL_PART_SDF].state;
+  const mjcl_filling_entry* entry = &sdf->fillings.items[id - assets->textures.count];
+  mjcl_shared_asset asset = {
+      .kind = MJCL_SHARED_GRID,
+      .grid = {entry->grid, entry->filling.object_id, entry->filling.object_type, {0}}};
+  memcpy(asset.grid.size, entry->filling.grid_size, sizeof asset.grid.size);
+  return asset;
 }
 
 static mjcl_slot slot_of(const mjcl_shared_asset* asset) {
-  return asset->is_texture ? asset->texture.slot : asset->mesh.slot;
+  return asset->kind == MJCL_SHARED_MESH      ? asset->mesh.slot
+         : asset->kind == MJCL_SHARED_TEXTURE ? asset->texture.slot
+                                              : asset->grid.slot;
 }
 
 size_t mjcl_shared_assets_size(const mjcl_renderer* renderer) {
   size_t size_bytes = 0;
-  for (size_t i = 0; i < asset_count(&renderer->assets); i++) {
-    const mjcl_shared_asset asset = describe(&renderer->assets, i);
+  for (size_t i = 0; i < asset_count(renderer); i++) {
+    const mjcl_shared_asset asset = describe(renderer, i);
     size_bytes += sizeof asset + slot_of(&asset).capacity_bytes;
   }
   return size_bytes;
@@ -33,10 +48,11 @@ size_t mjcl_shared_assets_size(const mjcl_renderer* renderer) {
 
 mjcl_status mjcl_shared_assets_write(mjcl_renderer* renderer, char* to, mjcl_error* error) {
   const mjcl_assets* assets = &renderer->assets;
-  for (size_t i = 0; i < asset_count(assets); i++) {
-    const mjcl_shared_asset asset = describe(assets, i);
+  for (size_t i = 0; i < asset_count(renderer); i++) {
+    const mjcl_shared_asset asset = describe(renderer, i);
     const mjcl_slot slot = slot_of(&asset);
-    const mjcl_pool* pool = asset.is_texture ? &assets->texture_pool : &assets->mesh_pool;
+    const mjcl_pool* pool =
+        asset.kind == MJCL_SHARED_TEXTURE ? &assets->texture_pool : &assets->mesh_pool;
     memcpy(to, &asset, sizeof asset);
     to += sizeof asset;
     if (slot.capacity_bytes > 0) {
@@ -87,6 +103,23 @@ static mjcl_status load_texture(mjcl_renderer* renderer, mjcl_shared_asset asset
   return MJCL_OK;
 }
 
+static mjcl_status load_grid(mjcl_renderer* renderer, mjcl_shared_asset asset, const char* block,
+                             mjcl_error* error) {
+  mjcl_sdf_state* state = NULL;
+  MJCL_TRY(mjcl_sdf_add_part(renderer, &state, error));
+  // Boxes without a grid take their places too. In the run's order, its programs serve again.
+  mjcl_filling_entry* entry =
+      mjcl_sdf_filling_of(state, asset.grid.object_id, asset.grid.object_type);
+  if (!entry || asset.grid.slot.capacity_bytes == 0) {
+    return entry ? MJCL_OK : MJCL_NO_MEMORY("a grid");
+  }
+  const uint32_t* size = asset.grid.size;
+  MJCL_REQUIRE((double)size[0] * size[1] * size[2] <= MJCL_MAX_SDF_SAMPLES &&
+                   mjcl_sdf_pairs_bytes(size) <= asset.grid.slot.capacity_bytes,
+               "the run's grids are damaged");
+  return mjcl_sdf_store_pairs(renderer, entry, size, block, error);
+}
+
 mjcl_status mjcl_shared_assets_load(mjcl_renderer* renderer, const char* from, size_t size_bytes,
                                     mjcl_error* error) {
   renderer->asset_revision++;
@@ -97,8 +130,11 @@ mjcl_status mjcl_shared_assets_load(mjcl_renderer* renderer, const char* from, s
     const size_t block_bytes = slot_of(&asset).capacity_bytes;
     MJCL_REQUIRE(asset.id < MJCL_MAX_ASSETS && block_bytes <= size_bytes - at,
                  "the run's meshes and textures are damaged");
-    if (block_bytes > 0) {
-      MJCL_TRY((asset.is_texture ? load_texture : load_mesh)(renderer, asset, from + at, error));
+    if (asset.kind == MJCL_SHARED_GRID) {
+      MJCL_TRY(load_grid(renderer, asset, from + at, error));
+    } else if (block_bytes > 0) {
+      MJCL_TRY((asset.kind == MJCL_SHARED_TEXTURE ? load_texture : load_mesh)(renderer, asset,
+                                                                              from + at, error));
     }
     at += block_bytes;
   }

@@ -67,6 +67,9 @@ mjcl_status mjcl_shared_assets_write(mjcl_renderer* renderer, char* to, mjcl_err
 mjcl_status mjcl_shared_assets_load(mjcl_renderer* renderer, const char* from, size_t size_bytes,
                                     mjcl_error* error);
 
+// formulas.c. Returns the bytes that the environment's take; with `to` NULL it writes none.
+size_t mjcl_shared_formulas_write(const mjcl_renderer* renderer, size_t env, char* to);
+
 // launch.c
 bool mjcl_publisher_has_viewer(mjcl_publisher* publisher);
 // Leaves the viewer running, and sees to it that it leaves no zombie.

@@ -83,7 +83,6 @@ static void name_missing(uint32_t features, mjcl_record* record) {
     const char* words;
   } names[] = {{MJCL_FEATURE_SHADER, "shader"},
                {MJCL_FEATURE_HARMONICS, "environment light"},
-               {MJCL_FEATURE_SDF, "distance fields"},
                {MJCL_FEATURE_BACKDROPS, "backgrounds"}};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
     if (features & names[i].feature) {
@@ -144,7 +143,8 @@ mjcl_status mjcl_publisher_stage(mjcl_renderer* renderer, const mjcl_batch* batc
       {batch->body_quat, index, bodies},
       {batch->extra_geoms, index, batch->extra_geom_count},
       {spares.geoms, 0, spares.geom_count},
-      {spares.cameras, 0, spares.camera_count}};
+      {spares.cameras, 0, spares.camera_count},
+      {batch->time, index, 1}};
   // While it is staged, a record's sequence number is its place in the batch.
   mjcl_record record = {.sequence = index,
                         .env = env,
@@ -153,6 +153,7 @@ mjcl_status mjcl_publisher_stage(mjcl_renderer* renderer, const mjcl_batch* batc
   for (int i = 0; i < MJCL_SECTION_RGB; i++) {
     record.counts[i] = sources[i].rows ? (uint32_t)sources[i].count : 0;
   }
+  record.counts[MJCL_SECTION_FORMULAS] = (uint32_t)mjcl_shared_formulas_write(renderer, env, NULL);
   for (int i = MJCL_SECTION_RGB; i < MJCL_SECTION_COUNT; i++) {
     const picture_source picture = picture_of(&publisher->frames, i);
     record.counts[i] = picture.host || picture.buffer ? (uint32_t)renderer->pixel_count : 0;
@@ -169,11 +170,12 @@ mjcl_status mjcl_publisher_stage(mjcl_renderer* renderer, const mjcl_batch* batc
   char* to = memcpy(publisher->staged.items + at, &record, sizeof record);
   for (int i = 0; i < MJCL_SECTION_RGB; i++) {
     const size_t size_bytes = record.counts[i] * mjcl_section_item_bytes[i];
-    if (size_bytes > 0) {
+    if (sources[i].rows && size_bytes > 0) {
       memcpy(to + offsets[i], (const char*)sources[i].rows + sources[i].row * size_bytes,
              size_bytes);
     }
   }
+  mjcl_shared_formulas_write(renderer, env, to + offsets[MJCL_SECTION_FORMULAS]);
   hold_slot(publisher, env % publisher->holders.count, env + 1);
   return MJCL_OK;
 }

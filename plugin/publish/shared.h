@@ -72,9 +72,14 @@ typedef struct mjcl_shared_header {
 // Each is followed by its bytes in the device's pool, so that a viewer builds no tree again.
 typedef struct mjcl_shared_asset {
   uint32_t id;
-  uint32_t is_texture;
+  enum { MJCL_SHARED_MESH, MJCL_SHARED_TEXTURE, MJCL_SHARED_GRID } kind;
   mjcl_mesh_asset mesh;
   mjcl_texture_asset texture;
+  struct {
+    mjcl_slot slot;
+    int32_t object_id, object_type;
+    uint32_t size[3];
+  } grid;
 } mjcl_shared_asset;
 
 typedef enum mjcl_section {
@@ -87,6 +92,8 @@ typedef enum mjcl_section {
   MJCL_SECTION_EXTRA_GEOMS,
   MJCL_SECTION_SPARE_GEOMS,
   MJCL_SECTION_SPARE_CAMERAS,
+  MJCL_SECTION_TIME,
+  MJCL_SECTION_FORMULAS,
   MJCL_SECTION_RGB,
   MJCL_SECTION_DEPTH,
   MJCL_SECTION_SEGMENTATION,

@@ -163,6 +163,8 @@ const mjcl_label* mjcl_watch_label(const mjcl_watch* watch, int32_t object_type,
 
 mjcl_orbit mjcl_watch_free_camera(const mjcl_watch* watch) { return watch->header->free_camera; }
 
+bool mjcl_watch_takes_commands(const mjcl_watch* watch) { return watch->header->takes_commands; }
+
 void mjcl_watch_command(mjcl_watch* watch, mjcl_run_command command) {
   if ((unsigned)command < MJCL_RUN_COMMAND_COUNT) {
     watch->header->commands[command]++;

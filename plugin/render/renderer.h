@@ -32,10 +32,10 @@ struct mjcl_renderer {
   struct mjcl_submission* submission;  // NULL until the first
   struct mjcl_publisher* publisher;    // NULL unless it publishes
   mjcl_assets assets;
-  uint64_t asset_revision;  // how often a mesh or a texture has been set
+  uint64_t asset_revision;  // how often a mesh, a texture or a grid has been set
   mjcl_part parts[MJCL_PART_COUNT];
   uint32_t part_revisions[MJCL_PART_COUNT];  // count the changes that `remember` does not cover
-  uint32_t extra_channels;  // of mjcl_frames.extra
+  uint32_t extra_channels;                   // of mjcl_frames.extra
 
   // The scene, with its defaults filled in. There is none while there is no camera.
   MJCL_LIST(mjcl_body) bodies;

@@ -77,12 +77,22 @@ static void describe(const mjcl_sdf* sdf, mjcl_filling* filling) {
                                         : FIXED_STEPS;
 }
 
+mjcl_status mjcl_sdf_store_pairs(mjcl_renderer* renderer, mjcl_filling_entry* entry,
+                                 const uint32_t grid_size[3], const void* pairs,
+                                 mjcl_error* error) {
+  renderer->asset_revision++;
+  MJCL_TRY(mjcl_pool_store(&renderer->assets.mesh_pool, &renderer->device, &entry->grid, pairs,
+                           mjcl_sdf_pairs_bytes(grid_size), error));
+  entry->filling.grid_at = (uint32_t)(entry->grid.at_bytes / 16);
+  memcpy(entry->filling.grid_size, grid_size, sizeof entry->filling.grid_size);
+  return MJCL_OK;
+}
+
 static mjcl_status store_grid(mjcl_renderer* renderer, const mjcl_sdf* sdf,
                               mjcl_filling_entry* entry, mjcl_error* error) {
   const size_t depth = sdf->grid_size[2];
   const size_t count = (size_t)sdf->grid_size[0] * sdf->grid_size[1] * depth;
-  // One entry more, which the last read reaches without giving it any weight.
-  float(*pairs)[2] = calloc(count + 1, sizeof *pairs);
+  float(*pairs)[2] = calloc(1, mjcl_sdf_pairs_bytes(sdf->grid_size));
   if (!pairs) {
     return MJCL_NO_MEMORY("the grid");
   }
@@ -90,12 +100,8 @@ static mjcl_status store_grid(mjcl_renderer* renderer, const mjcl_sdf* sdf,
     pairs[i][0] = sdf->grid[i];
     pairs[i][1] = i + depth < count ? sdf->grid[i + depth] : 0;
   }
-  const mjcl_status status =
-      mjcl_pool_store(&renderer->assets.mesh_pool, &renderer->device, &entry->grid, pairs,
-                      (count + 1) * sizeof *pairs, error);
+  const mjcl_status status = mjcl_sdf_store_pairs(renderer, entry, sdf->grid_size, pairs, error);
   free(pairs);
-  entry->filling.grid_at = (uint32_t)(entry->grid.at_bytes / 16);
-  memcpy(entry->filling.grid_size, sdf->grid_size, sizeof sdf->grid_size);
   return status;
 }
 
@@ -111,9 +117,9 @@ static mjcl_status store(mjcl_renderer* renderer, const mjcl_sdf* sdf, mjcl_fill
   return sdf->grid ? store_grid(renderer, sdf, entry, error) : MJCL_OK;
 }
 
-// Gives the entry the formula of `sdf`, or leaves it as it was.
-static mjcl_status set_formula(mjcl_sdf_state* state, mjcl_renderer* renderer, const mjcl_sdf* sdf,
-                               mjcl_filling_entry* entry, mjcl_error* error) {
+mjcl_status mjcl_sdf_set_formula(mjcl_sdf_state* state, mjcl_renderer* renderer,
+                                 const mjcl_sdf* sdf, mjcl_filling_entry* entry,
+                                 mjcl_error* error) {
   mjcl_filling_entry spare = *entry;
   entry->source = sdf->source ? strdup(sdf->source) : NULL;
   entry->helpers = sdf->helpers ? strdup(sdf->helpers) : NULL;
@@ -134,8 +140,8 @@ static mjcl_status set_formula(mjcl_sdf_state* state, mjcl_renderer* renderer, c
   return status;
 }
 
-static mjcl_filling_entry* find_or_add(mjcl_sdf_state* state, int32_t object_id,
-                                       int32_t object_type) {
+mjcl_filling_entry* mjcl_sdf_filling_of(mjcl_sdf_state* state, int32_t object_id,
+                                        int32_t object_type) {
   for (size_t i = 0; i < state->fillings.count; i++) {
     const mjcl_filling* filling = &state->fillings.items[i].filling;
     if (filling->object_id == object_id && filling->object_type == object_type) {
@@ -158,11 +164,11 @@ mjcl_status mjcl_renderer_set_sdf(mjcl_renderer* renderer, int32_t object_id, in
     MJCL_TRY(check_box(renderer, object_id, object_type, error));
     MJCL_TRY(check_sdf(sdf, error));
   }
-  mjcl_filling_entry* entry = find_or_add(state, object_id, object_type);
+  mjcl_filling_entry* entry = mjcl_sdf_filling_of(state, object_id, object_type);
   if (!entry) {
     return MJCL_NO_MEMORY("a distance field");
   }
-  MJCL_TRY(set_formula(state, renderer, sdf ? sdf : &(mjcl_sdf){0}, entry, error));
+  MJCL_TRY(mjcl_sdf_set_formula(state, renderer, sdf ? sdf : &(mjcl_sdf){0}, entry, error));
   renderer->part_revisions[MJCL_PART_SDF]++;
   const mjcl_status status = sdf ? store(renderer, sdf, entry, error) : MJCL_OK;
   entry->is_set = sdf && status == MJCL_OK;

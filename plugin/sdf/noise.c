@@ -39,13 +39,17 @@ static mjcl_status make_row(const mjcl_noise* noise, size_t index, mjcl_noise_ro
   return MJCL_OK;
 }
 
-static mjcl_noise_entry* find_or_add(mjcl_sdf_state* state, uint32_t material_id) {
+mjcl_noise_entry* mjcl_sdf_noise_of(mjcl_sdf_state* state, uint32_t material_id) {
   for (size_t i = 0; i < state->noises.count; i++) {
     if (state->noises.items[i].material_id == material_id) {
       return &state->noises.items[i];
     }
   }
-  return MJCL_LIST_ADD(&state->noises);
+  mjcl_noise_entry* added = MJCL_LIST_ADD(&state->noises);
+  if (added) {
+    added->material_id = material_id;
+  }
+  return added;
 }
 
 mjcl_status mjcl_renderer_set_noise(mjcl_renderer* renderer, uint32_t material_id,
@@ -54,11 +58,10 @@ mjcl_status mjcl_renderer_set_noise(mjcl_renderer* renderer, uint32_t material_i
   MJCL_TRY(mjcl_sdf_open(renderer, &state, error));
   MJCL_REQUIRE(material_id > 0, "material_id is 0, which is the id of no material");
   MJCL_REQUIRE(row_count <= UINT32_MAX, "row_count is %zu; the limit is %u", row_count, UINT32_MAX);
-  mjcl_noise_entry* entry = find_or_add(state, material_id);
+  mjcl_noise_entry* entry = mjcl_sdf_noise_of(state, material_id);
   if (!entry) {
     return MJCL_NO_MEMORY("a noise texture");
   }
-  entry->material_id = material_id;
   if (!noises) {
     renderer->part_revisions[MJCL_PART_SDF]++;
     entry->is_set = false;

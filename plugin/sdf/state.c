@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "render/job.h"
+#include "render/submission.h"
 #include "status.h"
 
 enum { UNIT_BYTES = 16 };
@@ -23,8 +24,10 @@ mjcl_status mjcl_sdf_store_rows(mjcl_renderer* renderer, mjcl_sdf_rows* rows, co
   const mjcl_status status =
       mjcl_pool_store(&renderer->assets.mesh_pool, &renderer->device, &rows->slot, padded,
                       count * units * UNIT_BYTES, error);
-  free(padded);
+  free(status == MJCL_OK ? rows->copy : padded);
   MJCL_TRY(status);
+  rows->copy = padded;
+  rows->row_bytes = row_bytes;
   rows->row_count = row_count;
   rows->place = (mjcl_row_place){(uint32_t)(rows->slot.at_bytes / UNIT_BYTES),
                                  row_count ? (uint32_t)units : 0};
@@ -126,6 +129,10 @@ static void destroy(void* context) {
   for (size_t i = 0; i < state->fillings.count; i++) {
     free(state->fillings.items[i].source);
     free(state->fillings.items[i].helpers);
+    free(state->fillings.items[i].params.copy);
+  }
+  for (size_t i = 0; i < state->noises.count; i++) {
+    free(state->noises.items[i].rows.copy);
   }
   free(state->fillings.items);
   free(state->noises.items);
@@ -133,10 +140,10 @@ static void destroy(void* context) {
   free(state);
 }
 
-mjcl_status mjcl_sdf_open(mjcl_renderer* renderer, mjcl_sdf_state** state_out, mjcl_error* error) {
+mjcl_status mjcl_sdf_add_part(mjcl_renderer* renderer, mjcl_sdf_state** state_out,
+                              mjcl_error* error) {
   static const mjcl_part_hooks hooks = {.plan = plan_batch, .destroy = destroy};
-  MJCL_REQUIRE(renderer, "the renderer is NULL");
-  MJCL_TRY(mjcl_renderer_check_ready(renderer, error));
+  mjcl_submission_join(renderer->submission);
   mjcl_part* part = &renderer->parts[MJCL_PART_SDF];
   if (!part->state) {
     part->state = calloc(1, sizeof(mjcl_sdf_state));
@@ -147,4 +154,10 @@ mjcl_status mjcl_sdf_open(mjcl_renderer* renderer, mjcl_sdf_state** state_out, m
   }
   *state_out = part->state;
   return MJCL_OK;
+}
+
+mjcl_status mjcl_sdf_open(mjcl_renderer* renderer, mjcl_sdf_state** state_out, mjcl_error* error) {
+  MJCL_REQUIRE(renderer, "the renderer is NULL");
+  MJCL_TRY(mjcl_renderer_check_ready(renderer, error));
+  return mjcl_sdf_add_part(renderer, state_out, error);
 }

@@ -30,7 +30,9 @@ typedef struct mjcl_snapshot {
   uint64_t render_number;  // from 1; 0 while it is empty
   double rendered_at_s;    // as in mjcl_run_status
   mjcl_scene scene;        // with the environment's own geoms, lights and cameras
-  mjcl_batch batch;        // of this one environment: its poses and extra geoms
+  mjcl_batch batch;        // of this one environment: its poses, extra geoms and time
+  const void* formulas;    // for mjcl_snapshot_load_formulas
+  size_t formula_bytes;
   mjcl_spares spares;
   mjcl_frames frames;  // the run's own pictures
   // What the run draws with that the scene and the assets do not hold, in words; else empty.
@@ -51,15 +53,21 @@ MJCL_API mjcl_status mjcl_watch_read(const mjcl_watch* watch, size_t env, mjcl_s
                                      mjcl_error* error);
 MJCL_API void mjcl_snapshot_free(mjcl_snapshot* snapshot);
 
-// Sets the run's meshes and textures on a renderer, unless *revision, which starts at 0, says that
-// it has them.
+// Sets the run's meshes, textures and grids on a renderer, unless *revision, which starts at 0,
+// says that it has them.
 MJCL_API mjcl_status mjcl_watch_load_assets(const mjcl_watch* watch, mjcl_renderer* renderer,
                                             uint64_t* revision, mjcl_error* error);
+
+// After the assets: gives the renderer the environment's distance fields and noise, and no others.
+MJCL_API mjcl_status mjcl_snapshot_load_formulas(const mjcl_snapshot* snapshot,
+                                                 mjcl_renderer* renderer, mjcl_error* error);
 
 // NULL if the run has no label for it.
 MJCL_API const mjcl_label* mjcl_watch_label(const mjcl_watch* watch, int32_t object_type,
                                             int32_t object_id);
 MJCL_API mjcl_orbit mjcl_watch_free_camera(const mjcl_watch* watch);
+// As in mjcl_run_status, but without counting as one of the run's viewers.
+MJCL_API bool mjcl_watch_takes_commands(const mjcl_watch* watch);
 MJCL_API void mjcl_watch_command(mjcl_watch* watch, mjcl_run_command command);
 
 #ifdef __cplusplus

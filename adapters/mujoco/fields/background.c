@@ -74,6 +74,7 @@ mjcl_status mjcl_mujoco_set_background(mjcl_mujoco* renderer, const mjcl_envs* e
   MJCL_REQUIRE(envs->selected || envs->env_count > 0, "there are 0 backgrounds; give at least one");
   if (envs->selected) {
     MJCL_TRY(check_size(renderer, error));
+    MJCL_TRY(mjcl_doubt_envs(renderer, envs, error));
     MJCL_TRY(whole.env_count ? mjcl_sheet_check(sheet, "the background", whole.env_count, error)
                              : MJCL_OK);
   } else {

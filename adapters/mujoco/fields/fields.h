@@ -116,6 +116,11 @@ void mjcl_drop_derived(mjcl_mujoco* adapter);
 // In qpos0.
 mjcl_pose mjcl_rest_pose(const mjcl_model* model, int64_t body);
 
+// doubts.c. Both take what has been checked.
+mjcl_status mjcl_doubt_envs(mjcl_mujoco* adapter, const mjcl_envs* envs, mjcl_error* error);
+mjcl_status mjcl_doubt_colors(mjcl_mujoco* adapter, int id, const mjcl_array* values,
+                              mjcl_error* error);
+
 // derive_shapes.c
 mjcl_status mjcl_derive_shapes(mjcl_mujoco* adapter, size_t env, mjcl_error* error);
 

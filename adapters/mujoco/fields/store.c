@@ -63,8 +63,10 @@ static mjcl_status check_change(const mjcl_fields* fields, change* c, mjcl_error
   return mjcl_envs_check(&c->envs, error);
 }
 
-static mjcl_status begin(mjcl_fields* fields, change* c, mjcl_error* error) {
+static mjcl_status begin(mjcl_mujoco* adapter, change* c, mjcl_error* error) {
+  mjcl_fields* fields = &adapter->fields;
   MJCL_TRY(check_change(fields, c, error));
+  MJCL_TRY(mjcl_doubt_envs(adapter, &c->envs, error));
   for (int id = 0; id < MJCL_FIELD_COUNT; id++) {
     if (c->is_given[id]) {
       const mjcl_array layout = mjcl_field_layout(&fields->model, id);
@@ -143,12 +145,13 @@ static mjcl_status set_layer(mjcl_mujoco* adapter, mjcl_layer layer, const mjcl_
     values[id] = array;
     if (array->data) {
       MJCL_TRY(mjcl_field_check(&fields->model, id, array, envs, error));
+      MJCL_TRY(layer == MJCL_LAYER_FIELDS ? mjcl_doubt_colors(adapter, id, array, error) : MJCL_OK);
       if (!MJCL_LIST_RESIZE(&fields->derived[id], mjcl_field_layout(&fields->model, id).count)) {
         return MJCL_NO_MEMORY("a field");
       }
     }
   }
-  MJCL_TRY(begin(fields, &c, error));
+  MJCL_TRY(begin(adapter, &c, error));
   for (int id = 0; id < MJCL_FIELD_COUNT; id++) {
     const mjcl_array layout = mjcl_field_layout(&fields->model, id);
     for (size_t i = 0; c.is_given[id] && i < mjcl_envs_count(envs); i++) {
@@ -185,7 +188,7 @@ mjcl_status mjcl_mujoco_set_located_models(mjcl_mujoco* renderer, const mjcl_env
       MJCL_REQUIRE(models[i].fields[id], "models[%zu] is not from mjcl_mujoco_locate_model", i);
     }
   }
-  MJCL_TRY(begin(fields, &c, error));
+  MJCL_TRY(begin(renderer, &c, error));
   for (size_t i = 0; models && i < mjcl_envs_count(envs); i++) {
     for (int id = 0; id < MJCL_FIELD_COUNT; id++) {
       if (c.is_given[id]) {

@@ -144,8 +144,9 @@ mjcl_status mjcl_field_check(const mjcl_model* model, int id, const mjcl_array* 
   MJCL_REQUIRE(bytes == 4 || bytes == 8 || (bytes == 1 && !values->is_real),
                "%s has elements of %u bytes; they must have 4 or 8, or 1 if they are integers",
                layout.name, bytes);
-  MJCL_REQUIRE(layout.is_real || !values->is_real, "%s holds real numbers; it needs integers",
-               layout.name);
+  const bool is_flag = mjcl_field_table[id].rule == MJCL_RULE_FLAG;
+  MJCL_REQUIRE(layout.is_real || !values->is_real || is_flag,
+               "%s holds real numbers; it needs integers", layout.name);
   MJCL_REQUIRE(values->count == rows * width,
                "%s has %zu elements; it needs %zu for each of %zu environments", layout.name,
                values->count, width, rows);
@@ -155,6 +156,12 @@ mjcl_status mjcl_field_check(const mjcl_model* model, int id, const mjcl_array* 
                "in environment %zu, element %zu of %s is %g; it must be from %g to %g",
                mjcl_envs_at(envs, bad / width), bad % width, layout.name,
                mjcl_real(values, (int64_t)bad), allowed.lowest, allowed.highest);
+  for (size_t i = 0; is_flag && values->is_real && i < values->count; i++) {
+    const double value = mjcl_real(values, (int64_t)i);
+    MJCL_REQUIRE(value == 0 || value == 1,
+                 "in environment %zu, element %zu of %s is %g; it must be 0 or 1",
+                 mjcl_envs_at(envs, i / width), i % width, layout.name, value);
+  }
   if (mjcl_unit_width(id) > 0) {
     return check_units(&layout, mjcl_unit_width(id), values, envs, error);
   }

@@ -70,7 +70,7 @@ typedef enum mjcl_rule {
   FIELD(tendon_stiffness, OBJECTS, ANY) FIELD(tendon_damping, OBJECTS, ANY)                        \
   FIELD(tendon_frictionloss, OBJECTS, ANY) FIELD(tendon_margin, OBJECTS, ANY)                      \
   FIELD(tendon_solimp_lim, OBJECTS, ANY) FIELD(actuator_cranklength, OBJECTS, SIZE)                \
-  FIELD(light_pos, LIGHTS, ANY) FIELD(light_dir, LIGHTS, ANY) FIELD(light_ambient, LIGHTS, ANY)    \
+  FIELD(light_pos, LIGHTS, ANY) FIELD(light_dir, LIGHTS, AXIS) FIELD(light_ambient, LIGHTS, ANY)   \
   FIELD(light_diffuse, LIGHTS, ANY) FIELD(light_specular, LIGHTS, ANY)                             \
   FIELD(light_attenuation, LIGHTS, ANY) FIELD(light_cutoff, LIGHTS, ANY)                           \
   FIELD(light_exponent, LIGHTS, ANY) FIELD(light_active, LIGHTS, FLAG)                             \

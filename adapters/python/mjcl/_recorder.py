@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ class Recorder:
     Args:
         path: Such as "videos/run.mp4". A clip that starts at step 2000 is "videos/run-002000.mp4".
         every, length: A clip of `length` steps starts every `every` steps of the whole batch.
+        first_step: Where the count in the clips' names starts, for a run that is resumed.
         envs: The indices of the environments in the mosaic. Default: the first 16.
         width, height, camera: With none of these, the clip shows what the first camera observes.
             With any, it is rendered by itself.
@@ -38,6 +40,7 @@ class Recorder:
         *,
         every: int = 10_000,
         length: int = 500,
+        first_step: int = 0,
         envs: list[int] | int | None = None,
         width: int | None = None,
         height: int | None = None,
@@ -49,6 +52,7 @@ class Recorder:
         self.every = integer("every", every, 1, 2**63 - 1)
         if self.every < self.length:
             raise ValueError(f"every is {every}; it must be at least length, which is {length}")
+        self.first_step = integer("first_step", first_step, 0, 2**63 - 1)
         self.envs = None if envs is None else one_or_more("envs", envs)
         self.fps = None if fps is None else frame_rate(fps)
         sides = {"width": width, "height": height}
@@ -57,6 +61,10 @@ class Recorder:
         }
         if camera is not None:
             self.view["cameras"] = [camera]
+
+    def clip_path(self, step: int) -> Path:
+        """Of the clip that starts at this step since the wrapper was made."""
+        return self.path.with_stem(f"{self.path.stem}-{self.first_step + step:06}")
 
 
 class Recording:
@@ -78,6 +86,13 @@ class Recording:
         if shutil.which("ffmpeg") is None:
             raise OSError("record needs the ffmpeg program on PATH, and there is none")
         recorder.path.parent.mkdir(parents=True, exist_ok=True)
+        if (first := recorder.clip_path(0)).exists():
+            warnings.warn(
+                f"{first} and the clips after it will be replaced; to keep them, give the "
+                "recorder another path or a first_step",
+                RuntimeWarning,
+                stacklevel=4,
+            )
         self._view = None
         if recorder.view or not feed_has_rgb:
             self._view = View(model, table, **options | recorder.view)
@@ -86,9 +101,9 @@ class Recording:
 
     def add(self, observed: Frames) -> None:
         """Counts a step, and films it if a clip is due."""
-        path, frame = self._recorder.path, self._step % self._recorder.every
+        frame = self._step % self._recorder.every
         if frame == 0:
-            self._clip = VideoWriter(path.with_stem(f"{path.stem}-{self._step:06}"), self._fps)
+            self._clip = VideoWriter(self._recorder.clip_path(self._step), self._fps)
         self._step += 1
         if self._clip is None:
             return

@@ -138,7 +138,10 @@ def launch(renderer: RendererBase, name: str | None = None) -> Viewer:
 
 def _handle_of(renderer: object) -> Handle:
     if not isinstance(renderer, RendererBase):
-        raise TypeError(f"renderer is {describe(renderer)}; it must be an mjcl.BatchRenderer")
+        raise TypeError(
+            f"renderer is {describe(renderer)}; it must be an mjcl.BatchRenderer, such as the "
+            "`renderer` of a PixelObservation"
+        )
     return renderer._handle
 
 

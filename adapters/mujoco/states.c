@@ -1,12 +1,15 @@
 // Hands the states of a batch to the core, part by part.
 #include "adapters/mujoco/adapter.h"
 #include "adapters/mujoco/gradient/gradient.h"
+#include "scene/check.h"
 #include "status.h"
 
 // A batch is gathered in parts of this size, so that its length costs no memory.
 enum { PART_BYTES = 8 << 20 };
 
 static mjcl_status check_states(const mjcl_mujoco_states* states, mjcl_error* error) {
+  MJCL_TRY(mjcl_check_env_count(states->env_count, error));
+  MJCL_TRY(mjcl_check_env_count(states->selected_count, error));
   MJCL_REQUIRE(!states->xpos == !states->xquat, "xpos and xquat must be given together");
   const int kinds = !!states->datas + !!states->qpos + !!states->xpos;
   MJCL_REQUIRE(kinds == 1 || (kinds == 0 && states->env_count == 0),

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "device/context.h"
+#include "device/interrupt.h"
+#include "device/pocl.h"
 #include "device/startup.h"
 #include "status.h"
 
@@ -30,6 +32,7 @@ static mjcl_status open_at_startup(void* context, mjcl_error* error) {
   const opening* open = context;
   mjcl_device* device = open->device;
   MJCL_TRY(mjcl_choose_device(open->desc, &device->choice, error));
+  MJCL_TRY(mjcl_pocl_check_linker(&device->choice.info, error));
   MJCL_TRY(mjcl_context_join(&device->choice, &device->shared, error));
   device->context = device->shared->handle;
   cl_int code;
@@ -55,14 +58,20 @@ void mjcl_device_close(mjcl_device* device) {
   mjcl_context_leave(device->shared);
 }
 
-static mjcl_status create_buffer(mjcl_device* device, mjcl_buffer* buffer, void* host,
-                                 size_t size_bytes, mjcl_error* error) {
-  mjcl_buffer_release(buffer);
+mjcl_status mjcl_buffer_check_size(const mjcl_device* device, size_t size_bytes,
+                                   mjcl_error* error) {
   if (size_bytes > device->choice.max_buffer_bytes) {
     return mjcl_fail(error, MJCL_ERROR_DEVICE,
                      "a buffer of %zu bytes is needed, and the largest that %s allows is %" PRIu64,
                      size_bytes, device->choice.info.name, device->choice.max_buffer_bytes);
   }
+  return MJCL_OK;
+}
+
+static mjcl_status create_buffer(mjcl_device* device, mjcl_buffer* buffer, void* host,
+                                 size_t size_bytes, mjcl_error* error) {
+  mjcl_buffer_release(buffer);
+  MJCL_TRY(mjcl_buffer_check_size(device, size_bytes, error));
   cl_int code;
   buffer->memory =
       clCreateBuffer(device->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
@@ -119,6 +128,7 @@ mjcl_status mjcl_device_launch(mjcl_device* device, cl_kernel kernel, const cl_m
   if (device->launch_count == MJCL_MAX_LAUNCHES) {
     MJCL_TRY(mjcl_device_finish(device, MJCL_OK, error));
   }
+  MJCL_TRY(mjcl_interrupt_check(error));
   for (uint32_t i = 0; i < argument_count; i++) {
     MJCL_TRY(mjcl_device_check(clSetKernelArg(kernel, i, sizeof(cl_mem), &arguments[i]),
                                "clSetKernelArg", error));
@@ -135,17 +145,24 @@ mjcl_status mjcl_device_launch(mjcl_device* device, cl_kernel kernel, const cl_m
   return MJCL_OK;
 }
 
+// Some drivers report a kernel that never ran only through its event.
+static mjcl_status check_launch(const mjcl_device* device, cl_event launch, mjcl_error* error) {
+  cl_int state = CL_COMPLETE;
+  MJCL_TRY(mjcl_device_check(
+      clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL),
+      "clGetEventInfo", error));
+  if (state < 0 && mjcl_is_pocl(&device->choice.info)) {
+    return mjcl_fail(error, MJCL_ERROR_DEVICE,
+                     "a kernel failed with OpenCL error %d; " MJCL_LINKER_REMEDY, state);
+  }
+  return state < 0 ? mjcl_device_check(state, "a kernel", error) : MJCL_OK;
+}
+
 mjcl_status mjcl_device_finish(mjcl_device* device, mjcl_status so_far, mjcl_error* error) {
   const cl_int code = clFinish(device->queue);
   mjcl_status status = so_far != MJCL_OK ? so_far : mjcl_device_check(code, "clFinish", error);
-  // Some drivers report a kernel that never ran only through its event.
   for (uint32_t i = 0; i < device->launch_count; i++) {
-    cl_int state = CL_COMPLETE;
-    clGetEventInfo(device->launches[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                   NULL);
-    if (status == MJCL_OK && state < 0) {
-      status = mjcl_device_check(state, "a kernel", error);
-    }
+    status = status == MJCL_OK ? check_launch(device, device->launches[i], error) : status;
     clReleaseEvent(device->launches[i]);
   }
   device->launch_count = 0;

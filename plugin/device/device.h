@@ -37,6 +37,8 @@ typedef struct mjcl_buffer {
   bool is_borrowed;  // it is the caller's own memory
 } mjcl_buffer;
 
+mjcl_status mjcl_buffer_check_size(const mjcl_device* device, size_t size_bytes, mjcl_error* error);
+
 // Makes it at least this large. Growing loses its contents.
 mjcl_status mjcl_buffer_reserve(mjcl_device* device, mjcl_buffer* buffer, size_t size_bytes,
                                 mjcl_error* error);

@@ -36,17 +36,30 @@ static mjcl_status grow(mjcl_pool* pool, mjcl_device* device, size_t needed_byte
   return status;
 }
 
+// A slot that moves doubles, which bounds the space that its old places waste.
+static size_t moved_bytes(const mjcl_slot* slot, size_t size_bytes) {
+  return size_bytes > 2 * slot->capacity_bytes ? size_bytes : 2 * slot->capacity_bytes;
+}
+
+mjcl_status mjcl_pool_check_room(const mjcl_pool* pool, const mjcl_device* device,
+                                 const mjcl_slot* slot, size_t size_bytes, mjcl_error* error) {
+  const size_t wanted = size_bytes <= slot->capacity_bytes ? 0 : moved_bytes(slot, size_bytes);
+  MJCL_REQUIRE(wanted <= MAX_POOL_BYTES - pool->used_bytes,
+               "the meshes or the textures need %zu bytes more than their %zu; the limit is 16 GiB",
+               wanted, pool->used_bytes);
+  for (; device; device = device->next) {
+    MJCL_TRY(mjcl_buffer_check_size(device, pool->used_bytes + wanted, error));
+  }
+  return MJCL_OK;
+}
+
 mjcl_status mjcl_pool_reserve(mjcl_pool* pool, mjcl_device* device, mjcl_slot* slot,
                               size_t size_bytes, mjcl_error* error) {
   if (size_bytes <= slot->capacity_bytes) {
     return MJCL_OK;
   }
-  // A slot that moves doubles, which bounds the space that its old places waste.
-  const size_t wanted =
-      size_bytes > 2 * slot->capacity_bytes ? size_bytes : 2 * slot->capacity_bytes;
-  MJCL_REQUIRE(wanted <= MAX_POOL_BYTES - pool->used_bytes,
-               "the meshes or the textures need %zu bytes more than their %zu; the limit is 16 GiB",
-               wanted, pool->used_bytes);
+  MJCL_TRY(mjcl_pool_check_room(pool, device, slot, size_bytes, error));
+  const size_t wanted = moved_bytes(slot, size_bytes);
   const mjcl_slot moved = {pool->used_bytes,
                            (wanted + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT};
   for (; device; device = device->next) {

@@ -18,6 +18,10 @@ typedef struct mjcl_slot {
 
 // Below, `device` is a renderer's first one.
 
+// Whether mjcl_pool_reserve is within the limits: ask before preparing much data.
+mjcl_status mjcl_pool_check_room(const mjcl_pool* pool, const mjcl_device* device,
+                                 const mjcl_slot* slot, size_t size_bytes, mjcl_error* error);
+
 // Gives the slot room for so many bytes. If it has to move for that, its contents are lost. After a
 // failure it is unchanged.
 mjcl_status mjcl_pool_reserve(mjcl_pool* pool, mjcl_device* device, mjcl_slot* slot,

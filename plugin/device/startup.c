@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "device/pocl.h"
 #include "status.h"
 
 // The classic signals; no driver touches the real-time ones.
@@ -30,6 +31,8 @@ mjcl_status mjcl_startup_run(mjcl_status (*work)(void* context, mjcl_error* erro
   MJCL_TRY(mjcl_startup_check_process(error));
   started_in = getpid();
   pthread_mutex_lock(&startup_lock);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, mjcl_pocl_provide_cache);
   // The LLVM inside CPU drivers takes over 15 signals.
   struct sigaction handlers[SIGNAL_END];
   bool is_saved[SIGNAL_END];

@@ -131,6 +131,8 @@ mjcl_status mjcl_job_check_extras(const mjcl_renderer* renderer, const mjcl_geom
 mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl_plan* plan,
                           mjcl_error* error) {
   MJCL_REQUIRE(batch->body_pos && batch->body_quat, "body_pos or body_quat is NULL");
+  MJCL_TRY(mjcl_check_env_count(batch->env_count, error));
+  MJCL_TRY(mjcl_check_env_count(batch->row_count, error));
   MJCL_TRY(mjcl_job_check_extras(renderer, batch->extra_geoms, batch->extra_geom_count, error));
   *plan = (mjcl_plan){.job = {.body_count = (uint32_t)renderer->bodies.count,
                               .geom_count = (uint32_t)renderer->geoms.count,

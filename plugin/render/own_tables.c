@@ -67,7 +67,6 @@ mjcl_status mjcl_job_send_own_tables(mjcl_renderer* renderer, const mjcl_batch* 
                                      mjcl_plan* plan, mjcl_error* error) {
   mjcl_job* job = &plan->job;
   const size_t row_count = mjcl_batch_row_count(batch);
-  MJCL_REQUIRE(row_count <= UINT32_MAX, "row_count is %zu; the limit is %u", row_count, UINT32_MAX);
   for (size_t env = 0; env < batch->env_count; env++) {
     MJCL_REQUIRE(mjcl_batch_row(batch, env) < row_count, "environment %zu has the row %zu, of %zu",
                  env, mjcl_batch_row(batch, env), row_count);

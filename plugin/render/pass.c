@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "device/interrupt.h"
 #include "status.h"
 
 enum {
@@ -187,12 +188,14 @@ typedef struct {
   size_t first, end;
   pthread_t thread;
   bool has_thread;
+  bool heeds_interrupt;
   mjcl_status status;
   mjcl_error error;
 } share;
 
 static void* run_on_thread(void* context) {
   share* s = context;
+  mjcl_interrupt_heed(s->heeds_interrupt);
   if (s->first < s->end) {
     s->status = run_share(s->renderer, s->station, s->pass, s->batch, s->first, s->end, &s->error);
   }
@@ -216,9 +219,13 @@ static mjcl_status run_on_all(mjcl_renderer* renderer, const mjcl_pass* pass,
     speed_so_far += renderer->stations[i].device->choice.speed + 1;
     const size_t end = (size_t)((double)batch->env_count * speed_so_far / total_speed + 0.5);
     share* s = &shares[i];
-    *s = (share){
-        renderer,  &renderer->stations[i], pass, batch, .first = i > 0 ? shares[i - 1].end : 0,
-        .end = end};
+    *s = (share){renderer,
+                 &renderer->stations[i],
+                 pass,
+                 batch,
+                 .first = i > 0 ? shares[i - 1].end : 0,
+                 .end = end,
+                 .heeds_interrupt = mjcl_interrupt_is_heeded()};
     s->has_thread = i > 0 && pthread_create(&s->thread, NULL, run_on_thread, s) == 0;
   }
   mjcl_status status = MJCL_OK;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "device/interrupt.h"
 #include "device/startup.h"
 #include "publish/publisher.h"
 #include "status.h"
@@ -15,12 +16,14 @@ struct mjcl_submission {
   MJCL_LIST(char) copies;  // of the arrays that staging reads
   pthread_t thread;
   bool is_running;
+  bool heeds_interrupt;
   mjcl_status status;  // the first failure since the last mjcl_wait
   mjcl_error error;
 };
 
 static void* run(void* context) {
   mjcl_submission* s = context;
+  mjcl_interrupt_heed(s->heeds_interrupt);
   if (s->status == MJCL_OK) {
     s->status = mjcl_pass_run(s->renderer, &s->pass, &s->batch, &s->error);
   }
@@ -66,6 +69,7 @@ mjcl_status mjcl_pass_submit(mjcl_renderer* renderer, const mjcl_pass* pass,
   }
   s->renderer = renderer;
   s->pass = *pass;
+  s->heeds_interrupt = mjcl_interrupt_is_heeded();
   MJCL_TRY(copy_batch(s, batch, error));
   s->is_running = pthread_create(&s->thread, NULL, run, s) == 0;
   if (!s->is_running) {

@@ -261,6 +261,12 @@ static mjcl_status check_count(const char* name, uint32_t count, uint32_t least,
   return MJCL_OK;
 }
 
+mjcl_status mjcl_check_env_count(size_t count, mjcl_error* error) {
+  MJCL_REQUIRE(count <= MJCL_MAX_ENVS, "there are %zu environments; the limit is %d", count,
+               MJCL_MAX_ENVS);
+  return MJCL_OK;
+}
+
 mjcl_status mjcl_check_scene(const mjcl_scene* scene, const mjcl_assets* assets,
                              mjcl_error* error) {
   MJCL_REQUIRE(scene, "the scene is NULL");

@@ -12,6 +12,7 @@ bool mjcl_are_sane(const float* values, size_t count);
 
 mjcl_status mjcl_check_mesh(uint32_t id, const mjcl_mesh* mesh, mjcl_error* error);
 mjcl_status mjcl_check_texture(uint32_t id, const mjcl_texture* texture, mjcl_error* error);
+mjcl_status mjcl_check_env_count(size_t count, mjcl_error* error);
 mjcl_status mjcl_check_scene(const mjcl_scene* scene, const mjcl_assets* assets, mjcl_error* error);
 
 mjcl_status mjcl_check_bodies(const mjcl_body* bodies, uint32_t count, mjcl_error* error);

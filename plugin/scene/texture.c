@@ -112,6 +112,8 @@ mjcl_status mjcl_assets_set_texture(mjcl_assets* assets, mjcl_device* device, ui
                   texture->is_cube ? 6 : 1}};
   mjcl_texture_place place;
   const size_t count = plan(level.size, &place);
+  MJCL_TRY(mjcl_pool_check_room(&assets->texture_pool, device, &asset->slot,
+                                count * sizeof(uint32_t[2]), error));
   uint32_t(*entries)[2] = calloc(count, sizeof *entries);
   level.texels = calloc(count, sizeof(uint32_t));
   mjcl_status status = entries && level.texels ? MJCL_OK : MJCL_NO_MEMORY("a texture");

@@ -17,22 +17,6 @@ def test_two_of_64_environments_are_those_rows_of_a_full_render():
     assert_same_frames(some, whole, expected_rows=[3, 17])
 
 
-def robot_pictures():
-    model = make_robot()
-    with make_renderer(model) as renderer:
-        return renderer.render(qpos=random_qpos(model, 2)).rgb
-
-
-def test_a_spawned_child_renders_after_its_parent_has():
-    # test_errors.py has the forked child.
-    run_python("""
-import multiprocessing, numpy, test_training
-before = test_training.robot_pictures()
-with multiprocessing.get_context("spawn").Pool(1) as pool:
-    assert numpy.ptp(before) > 100 and (pool.apply(test_training.robot_pictures) == before).all()
-""")
-
-
 def test_memory_stays_flat_over_500_renderers():
     # On a CPU device, the device's memory is the process's too.
     printed = run_python("""

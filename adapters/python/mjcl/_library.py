@@ -1,6 +1,9 @@
 """Loads libmjcl, and turns its statuses into exceptions."""
 
+import _signal  # type: ignore[import-not-found]
 import os
+import signal
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,11 +31,12 @@ class RenderWarning(UserWarning):
     """Something is drawn otherwise than the model or the options ask."""
 
 
-_EXCEPTIONS: dict[int, type[Exception]] = {
+_EXCEPTIONS: dict[int, type[BaseException]] = {
     lib.MJCL_ERROR_ARGUMENT: ValueError,
     lib.MJCL_ERROR_DEVICE: DeviceError,
     lib.MJCL_ERROR_MEMORY: MemoryError,
     lib.MJCL_ERROR_SYSTEM: OSError,
+    lib.MJCL_ERROR_INTERRUPTED: KeyboardInterrupt,
 }
 
 
@@ -44,7 +48,19 @@ def text(characters: CData) -> str:
 def call(function: Callable[..., int], *arguments: object) -> None:
     """Calls a function whose last parameter is an mjcl_error, without the GIL."""
     error = ffi.new("mjcl_error*")
-    status = function(*arguments, error)
+    # Another handler might not raise, and its program would then want the call's result.
+    stops_at_sigint = (
+        threading.get_ident() == threading.main_thread().ident
+        # signal.getsignal tries to make an enum of it, which takes 100 times as long.
+        and _signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    try:
+        if stops_at_sigint:
+            lib.mjcl_watch_sigint(True)
+        status = function(*arguments, error)
+    finally:
+        if stops_at_sigint:
+            lib.mjcl_watch_sigint(False)
     if status != lib.MJCL_OK:
         raise _EXCEPTIONS[status](text(error.message))
 

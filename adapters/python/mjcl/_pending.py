@@ -16,6 +16,11 @@ class Pending:
             call(lib.mjcl_wait, core)
         except (ValueError, DeviceError, MemoryError, OSError) as failure:
             self._failure = failure
+        except KeyboardInterrupt:
+            self._failure = RuntimeError(
+                "the wait for this render was interrupted; submit it again"
+            )
+            raise
 
     def _result(self) -> Frames:
         if self._failure is not None:

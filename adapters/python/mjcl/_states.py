@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mjcl._arguments import as_array, describe, real_array
-from mjcl._library import CData, ffi
+from mjcl._library import CData, ffi, lib
 
 # Those of the arrays that C reads from an mjData, and of what it draws.
 _SIZES = ("nq", "nbody", "nmocap", "ngeom", "nsite", "ntendon", "nwrap", "nflexvert")
@@ -95,6 +95,8 @@ class States:
         size_name: str,
     ) -> int:
         """Sets a field to `count` rows, or to any number of them, and returns how many."""
+        if isinstance(value, np.ndarray) and value.ndim:
+            _check_count(name, len(value))
         array = real_array(name, value, dtype)
         if array.shape[1:] != row_shape or count not in (None, len(array)):
             needed = ", ".join(map(str, ("N" if count is None else count, *row_shape)))
@@ -105,6 +107,12 @@ class States:
         ctype = "double[]" if dtype is np.float64 else "float[]"
         setattr(self.pointer, name, self._keep(ffi.from_buffer(ctype, array)))
         return len(array)
+
+
+def _check_count(name: str, count: int) -> None:
+    """C would say so too, but only after the rows have been copied and the frames allocated."""
+    if count > lib.MJCL_MAX_ENVS:
+        raise ValueError(f"{name} has {count} environments; the limit is {lib.MJCL_MAX_ENVS}")
 
 
 def _check_one_input(method: str, datas: object, qpos: object, xpos: object, xquat: object) -> None:
@@ -156,6 +164,7 @@ def _selection(envs: object, env_count: int | None) -> NDArray[np.int64]:
     array = as_array("envs", envs)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iub"):
         raise TypeError(f"envs is {describe(envs)}; it must be a list of indices, or a mask")
+    _check_count("envs", len(array))
     if array.dtype == bool:
         if env_count not in (None, len(array)):
             raise ValueError(

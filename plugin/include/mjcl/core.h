@@ -24,10 +24,11 @@ extern "C" {
 
 typedef enum mjcl_status {
   MJCL_OK,
-  MJCL_ERROR_ARGUMENT,  // the caller's input is wrong
-  MJCL_ERROR_DEVICE,    // there is no device, or it failed
-  MJCL_ERROR_MEMORY,    // the host is out of memory
-  MJCL_ERROR_SYSTEM,    // a file cannot be read or written, or another program failed
+  MJCL_ERROR_ARGUMENT,     // the caller's input is wrong
+  MJCL_ERROR_DEVICE,       // there is no device, or it failed
+  MJCL_ERROR_MEMORY,       // the host is out of memory
+  MJCL_ERROR_SYSTEM,       // a file cannot be read or written, or another program failed
+  MJCL_ERROR_INTERRUPTED,  // see mjcl_watch_sigint
 } mjcl_status;
 
 typedef struct mjcl_error {
@@ -38,9 +39,15 @@ typedef struct mjcl_error {
 MJCL_API mjcl_status mjcl_fail(mjcl_error* error, mjcl_status status, const char* format, ...)
     __attribute__((format(printf, 3, 4)));
 
+// While this is on, SIGINT reaches your handler as before, and also ends this thread's calls, and
+// the renders that it has submitted, before their next kernel. For one thread at a time, and a
+// handler without SA_SIGINFO. Either way it forgets an earlier signal.
+MJCL_API void mjcl_watch_sigint(bool is_on);
+
 enum {
   MJCL_MAX_SIDE_PX = 16384,  // of a picture, a 2D texture or a cube texture's face
   MJCL_MAX_DEVICES = 16,     // of one renderer
+  MJCL_MAX_ENVS = 16777216,  // of a batch, and of its population
   MJCL_MAX_CAMERAS = 1024,
   MJCL_MAX_LIGHTS = 1024,
   MJCL_MAX_BODIES = 1048576,

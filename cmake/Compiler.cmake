@@ -23,7 +23,8 @@ endif()
 
 # A missing function should stop the build, and not whoever loads the library later.
 function(forbid_missing_symbols target)
-  if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MJCL_SANITIZE
+     AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
 endfunction()

@@ -19,11 +19,25 @@ INLINE void load_rectangle(global const float* restrict in, uint row_px, int col
   }
 }
 
+// Unrolled, the compiler makes a few wide loads and shuffles of it.
+INLINE void load_packet(global const float* restrict in, uint row_px, int count,
+                        lane_floats* values) {
+#pragma unroll
+  for (int channel = 0; channel < count; channel++) {
+    lane_floats read;
+#pragma unroll
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+      read.each[lane] =
+          in[((size_t)(lane / PACKET_SIDE) * row_px + lane % PACKET_SIDE) * count + channel];
+    }
+    values[channel].all = read.all;
+  }
+}
+
 // The reverse of store_words.
 INLINE void load_floats(global const float* input, placement at, int count, lane_floats* values) {
   if (input && at.columns == PACKET_SIDE && at.rows == PACKET_SIDE) {
-    load_rectangle(input + at.first_pixel * count, at.row_px, PACKET_SIDE, PACKET_SIDE, count,
-                   values);
+    load_packet(input + at.first_pixel * count, at.row_px, count, values);
     return;
   }
   for (int channel = 0; channel < count; channel++) {

@@ -117,7 +117,12 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   const hit other = {BESIDE(found.t), WORDS_BESIDE(found.instance), WORDS_BESIDE(found.part)};
   const lanem is_pair = (own->found.instance != ABSENT) & (other.instance != ABSENT);
   const lane3 other_facing = BESIDE3(facing);
-  const meeting m = find_meeting(look, side, own, &other, other_facing);
+  // Mostly, only one of a packet's two sides along an axis has another face.
+  const lanem is_other = (other.instance != own->found.instance) | (other.part != own->found.part);
+  meeting m = {ALL_LANES, NO_LANES, NO_LANES, NO_LANES};
+  if (lane_any(is_pair & (is_other | lanes_if(SDF_USES(SOLIDS))))) {
+    m = find_meeting(look, side, own, &other, other_facing);
+  }
   out->has_step |= is_pair & !m.is_joined;
 
   // The change toward the neighbour, by our gradient and by theirs.

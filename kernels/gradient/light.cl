@@ -38,6 +38,12 @@ INLINE lane3 arrival_backward(global const mjcl_light* light, global const mjcl_
   return scale3(d_offset, -1.0f);
 }
 
+// The slope of max(cosine, 0). Level cameras and upright walls often sit right on its corner, and
+// take the mean of both sides.
+INLINE lanef incidence_slope(lanef cosine) {
+  return lane_abs(cosine) < 1e-6f ? (lanef)0.5f : only(cosine > 0.0f, 1.0f);
+}
+
 // What the reverse needs of one corner, and gives back for it.
 typedef struct {
   lane3 to_eye, d_to_eye;
@@ -77,7 +83,8 @@ INLINE void corner_backward(global const mjcl_light* light, global const mjcl_fr
   }
   const lane3 d_core = only3(reaches, scale3(d_term, a.strength[0]));
   const lane3 d_matte = mul3(d_core, s->color.rgb);
-  const lanef d_incidence = only(incidence > 0.0f, dot3(d_matte, read3(light->diffuse)));
+  const lanef d_incidence =
+      incidence_slope(dot3(normal, to_light)) * dot3(d_matte, read3(light->diffuse));
   const lanef d_specular = dot3(d_core, read3(light->specular)) * highlight[0];
   const lanef d_cosine = d_specular * s->specular * s->exponent * rough_inverse(cosine);
   const lane3 d_halfway = only3(reaches, unit_backward(halfway, inverse, scale3(normal, d_cosine)));
@@ -130,8 +137,9 @@ INLINE void headlight_backward(const sight* look, global const mjcl_light* light
   lane3 d_to_light = grey3(0.0f);
   for (int k = 0; k < s->corner_count; k++) {
     const lane3 normal = s->corners.normal[k];
-    d_to_light = step3(d_to_light, normal,
-                       only(dot3(normal, forward) < 0.0f, dot3(states[k].d_shadowless, tint)));
+    d_to_light =
+        step3(d_to_light, normal,
+              incidence_slope(-dot3(normal, forward)) * dot3(states[k].d_shadowless, tint));
   }
   d->camera_turn = add3(d->camera_turn, only3(lit, cross3(d_to_light, forward)));
 }

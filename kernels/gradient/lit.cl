@@ -46,7 +46,8 @@ INLINE bool remember_light_at(int count, global const mjcl_light* light,
       memory->sums.shadowless[k] = add3(memory->sums.shadowless[k], terms[k]);
     }
   }
-  return lane_any(shines & (s->specular > 0.0f));
+  const float3 tint = load3(light->specular);
+  return inner(tint, tint) > 0.0f && lane_any(shines & (s->specular > 0.0f));
 }
 
 STAGE bool remember_light(global const mjcl_light* light, global const mjcl_frustum* aim,

@@ -120,10 +120,10 @@ INLINE chart lookup_chart(global const mjcl_instance* instance,
 }
 
 // The level of detail follows the longer of a pixel's steps on the surface. `across` and `along`
-// give texels per metre, and are taken to be the same nearby.
-INLINE void detail_backward(global const mjcl_instance* instance, const sight* look, lanef t,
-                            lane3 facing, lane3 across, lane3 along, lanem mask,
-                            surface_gradient* d, const tally* sums) {
+// give texels per metre. Returns that step.
+INLINE lane3 detail_backward(global const mjcl_instance* instance, const sight* look, lanef t,
+                             lane3 facing, lane3 across, lane3 along, lanem mask,
+                             surface_gradient* d, const tally* sums) {
   const lane3 right = surface_step(look, 0, t, facing), down = surface_step(look, 1, t, facing);
   const lanef right_u = dot3(across, right), right_v = dot3(along, right);
   const lanef down_u = dot3(across, down), down_v = dot3(along, down);
@@ -158,7 +158,11 @@ INLINE void detail_backward(global const mjcl_instance* instance, const sight* l
   global const float* intrinsics = look->view->calibration.intrinsics;
   sums->camera->focal[0] -= only(!is_down, d_scale / intrinsics[0]);
   sums->camera->focal[1] -= only(is_down, d_scale / intrinsics[4]);
+  return step;
 }
+
+// The share of a pixel's step over which a curved chart is probed.
+#define CHART_PROBE 0.02f
 
 // From the u, v and step_square of *d to the geometry, in the lanes that hit instance `id`.
 STAGE void lookup_backward(const world* w, const sight* look, uint id, const surface* s,
@@ -166,17 +170,33 @@ STAGE void lookup_backward(const world* w, const sight* look, uint id, const sur
                            surface_gradient* restrict d, const tally* sums) {
   global const mjcl_instance* instance = instance_of(w, id);
   global const mjcl_material* material = &geom_of(w, id)->material;
-  const chart c =
-      lookup_chart(instance, material, point_in_instance(instance, &look->rays.center, found->t),
-                   charted_part(w, id, s->facing, found->part), s->texel.face, stored);
+  const lane3 own = point_in_instance(instance, &look->rays.center, found->t);
+  const lanei part = charted_part(w, id, s->facing, found->part);
+  const chart c = lookup_chart(instance, material, own, part, s->texel.face, stored);
   const lane3 along_u = from_axes(instance->axes, c.along_u);
   const lane3 along_v = from_axes(instance->axes, c.along_v);
   lane3* target = material->mapping == MJCL_MAPPING_SURFACE ? &d->slide : &d->own;
   *target = add3(*target, only3(mask, step3(scale3(along_u, d->u), along_v, d->v)));
   mask &= d->step_square != 0.0f;
-  if (lane_any(mask)) {
-    global const mjcl_texture_place* texture = texture_of(w, material->texture);
-    detail_backward(instance, look, found->t, s->facing, scale3(along_u, texture->width),
-                    scale3(along_v, texture->height), mask, d, sums);
+  if (!lane_any(mask)) {
+    return;
+  }
+  global const mjcl_texture_place* texture = texture_of(w, material->texture);
+  const float width = texture->width, height = texture->height;
+  const lane3 step = detail_backward(instance, look, found->t, s->facing, scale3(along_u, width),
+                                     scale3(along_v, height), mask, d, sums);
+  const bool is_round = !is_mesh(instance) && instance->shape != MJCL_SHAPE_BOX &&
+                        instance->shape != MJCL_SHAPE_PLANE;
+  if (material->mapping == MJCL_MAPPING_CUBE ||
+      (material->mapping == MJCL_MAPPING_SURFACE && is_round)) {
+    // Second derivatives are symmetric, so the chart's change along the step is their reverse too.
+    const chart next =
+        lookup_chart(instance, material, step3(own, into_axes(instance->axes, step), CHART_PROBE),
+                     part, s->texel.face, stored);
+    const lane3 bend =
+        step3(scale3(sub3(next.along_u, c.along_u), width * width * dot3(along_u, step)),
+              sub3(next.along_v, c.along_v), height * height * dot3(along_v, step));
+    *target = add3(*target, only3(mask, scale3(from_axes(instance->axes, bend),
+                                               d->step_square * (2.0f / CHART_PROBE))));
   }
 }

@@ -120,7 +120,7 @@ class Probe:
         indices = np.arange(value.size).reshape(value.shape)[slice(None) if rows is None else rows]
         return np.eye(value.size)[indices.ravel()].reshape(-1, *value.shape)
 
-    def compare(self, name, output, step, directions, *, smooth, seed=1):
+    def compare(self, name, output, step, directions, *, smooth, seed=1, weights=None):
         """The derivatives along `directions`: by backward, and by differences.
 
         With `smooth`, the loss leaves out the pixels at or next to which anything jumps.
@@ -129,10 +129,13 @@ class Probe:
         moved = self.render(name, np.concatenate([value + s * directions for s in (step, -step)]))
         pictures = getattr(moved, output).astype(np.float64)
         up, down = np.split(pictures, 2)
-        weights = waves(getattr(self.frames, output).shape, seed)
+        if weights is None:
+            weights = waves(getattr(self.frames, output).shape, seed)
         if smooth:
             weights = weights * self._is_smooth(moved, output)
-        found = self.renderer.backward(self.frames, wrt=name, **{output: weights})[name][0]
+        # Lenses share the program that has colour, which spares building another.
+        given = {"color": 0 * self.frames.color} if self._held else {}
+        found = self.renderer.backward(self.frames, wrt=name, **given | {output: weights})[name][0]
         expected = ((up - down) * weights).reshape(len(up), -1).sum(axis=1) / (2 * step)
         return directions.reshape(len(up), -1) @ found.ravel(), expected
 

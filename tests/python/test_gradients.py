@@ -195,6 +195,31 @@ def test_texels(colorspace):
     assert relative_error(*p.compare("tex_data", "color", 1, moves, smooth=False)) < 0.01
 
 
+@pytest.mark.parametrize("kind", ["2d", "cube"])
+def test_fine_textures_on_round_shapes_under_a_level_camera(kind):
+    model = mujoco.MjModel.from_xml_string(f"""
+      <mujoco><asset>{mesh_xml("egg", 2, [0.4, 0.3, 0.5])}
+        <texture name="t" type="{kind}" builtin="flat" width="256" height="256"/>
+        <material name="m" texture="t"/></asset>
+      <worldbody><camera pos="0 -2.5 .5" xyaxes="1 0 0 0 0 1"/><light pos="1 -2 3"/>
+        <geom type="plane" size="3 3 .5"/>
+        <geom type="ellipsoid" size=".4 .3 .5" pos="-.9 0 .6" euler="20 30 10" material="m"/>
+        <geom type="cylinder" size=".3 .4" pos="0 0 .6" euler="20 10 10" material="m"/>
+        <geom type="mesh" mesh="egg" pos=".9 0 .6" euler="20 30 10" material="m"/>
+      </worldbody></mujoco>""")
+    # Fine enough for the level of detail to matter, and without steps.
+    row, column = np.divmod(np.arange(model.ntexdata) // 3, 256)
+    model.tex_data[:] = 128 + 50 * (np.sin(row * np.pi / 32) + np.sin(column * np.pi / 32))
+    p = Probe(model, samples=1, shadows=False)
+    for name in ("cam_pos", "cam_quat", "geom_pos", "geom_quat"):
+        # Slow weights would cancel over such a texture, so the loss is the way to a moved picture.
+        moves = p.directions(name, slice(1, None) if "geom" in name else None)
+        moved = p.render(name, p.value(name)[None] + 2e-3 * STEPS[name] * moves.sum(axis=0))
+        weights = moved.color - p.frames.color
+        pair = p.compare(name, "color", 3e-5 * STEPS[name], moves, smooth=True, weights=weights)
+        assert relative_error(*pair) < 0.01
+
+
 def test_skin_follows_its_bodies():
     model = mujoco.MjModel.from_xml_string("""
       <mujoco><worldbody><light pos="1 0 3" dir="-1 0 -3"/><camera pos="0 0 1.2"/>

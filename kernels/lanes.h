@@ -43,6 +43,8 @@ typedef uint16 laneu;
 INLINE bool lane_any(lanei mask) { return __builtin_ia32_cvtd2mask512(mask) != 0; }
 INLINE lanef rough_inverse(lanef a) { return __builtin_ia32_rcp14ps512_mask(a, a, 0xffff); }
 INLINE lanef rough_inverse_root(lanef a) { return __builtin_ia32_rsqrt14ps512_mask(a, a, 0xffff); }
+#elif defined(__AVX2__)
+#include "lanes_avx2.h"
 #else
 INLINE bool lane_any(lanei mask) { return __builtin_reduce_or(mask >> 31) != 0; }
 #endif
@@ -50,7 +52,9 @@ INLINE int lane_highest(lanei a) { return __builtin_reduce_max(a); }
 INLINE lanef lane_floor(lanef a) { return __builtin_elementwise_floor(a); }
 INLINE lanef to_lanef(lanei a) { return __builtin_convertvector(a, lanef); }
 INLINE lanei to_lanei(lanef a) { return __builtin_convertvector(a, lanei); }
+#ifndef HAS_HALVES
 INLINE lanei lane_permute(lanei a, lanei index) { return __builtin_shufflevector(a, index); }
+#endif
 #else
 INLINE bool lane_any(lanei mask) { return any(mask); }
 INLINE int lane_highest(lanei a) {
@@ -72,11 +76,19 @@ INLINE lanei lane_lookup(global const uint* table, lanei index) {
 
 // The highest of each of four values, in one pass.
 INLINE int4 lane_highest4(lanei a, lanei b, lanei c, lanei d) {
+#ifdef HAS_HALVES
+  lanei rows[4];
+  transpose_fours(a, b, c, d, rows);
+  const lanei fours = GREATER(GREATER(rows[0], rows[1]), GREATER(rows[2], rows[3]));
+  const int8 twos = GREATER(fours.lo, fours.hi);
+  return GREATER(twos.lo, twos.hi);
+#else
   const lanei ab = GREATER((lanei)(a.even, b.even), (lanei)(a.odd, b.odd));
   const lanei cd = GREATER((lanei)(c.even, d.even), (lanei)(c.odd, d.odd));
   const lanei fours = GREATER((lanei)(ab.even, cd.even), (lanei)(ab.odd, cd.odd));
   const int8 twos = GREATER(fours.even, fours.odd);
   return GREATER(twos.even, twos.odd);
+#endif
 }
 
 // Reads four words for each lane, from 8-byte unit `index`. Sixteen wide reads and a transpose beat
@@ -90,11 +102,15 @@ INLINE void lane_load4(global const uint2* base, lanei index, lanei words[4]) {
   } at;
   at.all = index;
 #define ROW(lane) (*(global const loose_int4*)(base + at.each[lane]))
+#ifdef HAS_HALVES
+#define COLUMN(k) (lanei)(ROW(k), ROW((k) + 4), ROW((k) + 8), ROW((k) + 12))
+  transpose_fours(COLUMN(0), COLUMN(1), COLUMN(2), COLUMN(3), words);
+#undef COLUMN
+#else
   const lanei a = (lanei)(ROW(0), ROW(1), ROW(2), ROW(3));
   const lanei b = (lanei)(ROW(4), ROW(5), ROW(6), ROW(7));
   const lanei c = (lanei)(ROW(8), ROW(9), ROW(10), ROW(11));
   const lanei d = (lanei)(ROW(12), ROW(13), ROW(14), ROW(15));
-#undef ROW
   const lanei front_even = (lanei)(a.even, b.even);
   const lanei front_odd = (lanei)(a.odd, b.odd);
   const lanei back_even = (lanei)(c.even, d.even);
@@ -103,6 +119,8 @@ INLINE void lane_load4(global const uint2* base, lanei index, lanei words[4]) {
   words[1] = (lanei)(front_odd.even, back_odd.even);
   words[2] = (lanei)(front_even.odd, back_even.odd);
   words[3] = (lanei)(front_odd.odd, back_odd.odd);
+#endif
+#undef ROW
 }
 
 // Writes the low three bytes of every lane, as the rows of a whole packet.
@@ -191,8 +209,11 @@ typedef union {
 #define ALL_LANES (!NO_LANES)
 
 INLINE lanem lanes_if(bool condition) { return condition ? ALL_LANES : NO_LANES; }
+#ifndef HAS_HALVES
 INLINE lanef lane_min(lanef a, lanef b) { return LESSER(a, b); }
 INLINE lanef lane_max(lanef a, lanef b) { return GREATER(a, b); }
+INLINE lanef lane_pick(lanem mask, lanef a, lanef b) { return mask ? a : b; }
+#endif
 INLINE lanef lane_abs(lanef a) { return as_lanef(as_lanei(a) & 0x7fffffff); }
 INLINE lanef lane_sqrt(lanef a) { return sqrt(a); }
 

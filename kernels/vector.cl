@@ -53,7 +53,7 @@ INLINE lane3 cross3(lane3 a, lane3 b) {
 }
 
 INLINE lane3 pick3(lanem mask, lane3 a, lane3 b) {
-  return make3(mask ? a.x : b.x, mask ? a.y : b.y, mask ? a.z : b.z);
+  return make3(lane_pick(mask, a.x, b.x), lane_pick(mask, a.y, b.y), lane_pick(mask, a.z, b.z));
 }
 
 INLINE lane3 saturate3(lane3 a) {

@@ -40,9 +40,13 @@ INLINE float3 edge_between(float3 a, float3 b) {
   return is_ordered ? edge : -edge;
 }
 
+// For rounding, which differs between the bounds and the edges.
+#define BIN_MARGIN 0.004f
+
 // Fills *triangle and gives its low and high corner in bins. False if the camera cannot see it.
 INLINE bool set_up_triangle(global const mjcl_frustum* camera, global const float4* corners,
-                            bool two_sided, global mjcl_screen_triangle* triangle, float4* bins) {
+                            float bin_px, bool two_sided, global mjcl_screen_triangle* triangle,
+                            float4* bins) {
   float3 p[3];
   for (int k = 0; k < 3; k++) {
     p[k] = seen_from(camera, corners[k].xyz - load3(camera->origin));
@@ -65,8 +69,14 @@ INLINE bool set_up_triangle(global const mjcl_frustum* camera, global const floa
   const float2 scale = vload2(0, camera->bin_scale), shift = vload2(0, camera->bin_offset) - 1.0f;
   // The corners' projections bound a triangle only if all are in front of the eye.
   *bins = camera->is_parallel || nearest_m > 0.0f
-              ? (float4)(shift + scale * low - 0.01f, shift + scale * high + 0.01f)
+              ? (float4)(shift + scale * low - BIN_MARGIN, shift + scale * high + BIN_MARGIN)
               : (float4)(0.0f, 0.0f, MJCL_HUGE, MJCL_HUGE);
+  *bins = LESSER(GREATER(*bins, (float4)0.0f), (float4)MJCL_INNER_BINS);
+  // In a small picture most triangles lie between the centres of pixels.
+  const float4 centers = *bins * bin_px + 0.5f;
+  if (MJCL_SAMPLES == 1 && ((int)centers.x == (int)centers.z || (int)centers.y == (int)centers.w)) {
+    return false;
+  }
   for (int k = 0; k < 3; k++) {
     const float3 edge = edge_between(p[(k + 1) % 3], p[(k + 2) % 3]);
     store3(triangle->edges[k], turn < 0.0f ? -edge : edge);
@@ -98,10 +108,9 @@ kernel void bin_triangles(WORLD_PARAMETERS) {
       float4 bins;
       if (set_up_triangle(frustum_of(&w, camera),
                           MESH_TABLE(mesh, const float4, positions) + 3 * (first + i),
-                          instance->flags & MJCL_GEOM_TWO_SIDED,
+                          1 << view->bin_shift, instance->flags & MJCL_GEOM_TWO_SIDED,
                           screen_triangles(&w, camera, word) + i, &bins)) {
-        bins.zw += 1.0f;
-        bins = LESSER(GREATER(bins, (float4)0.0f), (float4)MJCL_INNER_BINS);
+        bins.zw = LESSER(bins.zw + 1.0f, (float2)MJCL_INNER_BINS);
         flips[0][(int)bins.x] ^= 1u << i;
         flips[1][(int)bins.y] ^= 1u << i;
         flips[0][(int)bins.z] ^= 1u << i;

@@ -128,8 +128,6 @@ def test_motion_follows_edges_and_texels(name):
     # Differences of point samples are steady only where an edge passes several pixels.
     probe = make_probe(name, model, width=480)
     for field, rows in (("cam_pos", None), ("cam_quat", None), ("xpos", BODIES)):
-        if "shadow" in name and field == "xpos":
-            continue  # the motion of a shadow's edge is left out
         assert cosine(*compare(probe, field, rows=rows, smooth=False, step=1e-2)) > EDGE_COSINE, (
             field
         )

@@ -74,7 +74,8 @@ INLINE bool set_up_triangle(global const mjcl_frustum* camera, global const floa
   *bins = LESSER(GREATER(*bins, (float4)0.0f), (float4)MJCL_INNER_BINS);
   // In a small picture most triangles lie between the centres of pixels.
   const float4 centers = *bins * bin_px + 0.5f;
-  if (MJCL_SAMPLES == 1 && ((int)centers.x == (int)centers.z || (int)centers.y == (int)centers.w)) {
+  const bool is_between = (int)centers.x == (int)centers.z || (int)centers.y == (int)centers.w;
+  if (is_between & (MJCL_SAMPLES == 1)) {
     return false;
   }
   for (int k = 0; k < 3; k++) {

@@ -90,7 +90,9 @@ def family_shader(family):
 def make_probe(name, model=None, width=128):
     (family,) = (family for family in FAMILIES if name in family)
     shader = family_shader(family)
-    probe = Probe(model or make_model(), shader=shader, width=width, height=width * 3 // 4)
+    model = model or make_model()
+    model.light_castshadow = "shadow" in name  # by itself, no other shader looks for shadows
+    probe = Probe(model, shader=shader, width=width, height=width * 3 // 4)
     probe.renderer.set_uniforms(which=family.index(name))
     probe.frames = probe.renderer.render(qpos=probe.data.qpos[None])
     return probe

@@ -191,3 +191,13 @@ def test_the_ants_example(tmp_path, monkeypatch, capsys):
     assert "(30, 90, 84, 84, 3)" in capsys.readouterr().out
     assert len({picture.tobytes() for film in films for picture in film}) == 30 * 90
     assert_array_equal(np.asarray(Image.open(tmp_path / "ants.png"))[84:168, :84], films[6, -1])
+
+
+def test_the_manuals_snippet():
+    page = (Path(__file__).parents[2] / "docs" / "brax.md").read_text()
+    names = {"brax": sys.modules["brax"], "jax": jax, "mjcl": mjcl}
+    exec(page.split("```python")[1].split("```")[0], names)
+    env = names["env"]
+    states = jax.eval_shape(jax.vmap(env.reset), KEYS)
+    _, pixels = jax.eval_shape(names["step"], states, np.zeros((len(KEYS), env.action_size)))
+    assert pixels.shape == (len(KEYS), 1, 84, 84, 3)

@@ -34,7 +34,10 @@ def readme(_):
 
 
 def rendering(names):
-    return {"p": [data.xpos for data in names["datas"]], "w": [data.xquat for data in names["datas"]]}
+    return {
+        "p": [data.xpos for data in names["datas"]],
+        "w": [data.xquat for data in names["datas"]],
+    }
 
 
 def cameras(_):

@@ -31,7 +31,9 @@ def snippets(page, language="python"):
     "page", [page for page in PAGES if snippets(page) and page.stem != "brax"], ids=lambda p: p.stem
 )
 def test_snippets_run(page, tmp_path):
-    start = f"from surroundings import surroundings\nglobals().update(surroundings({page.stem!r}))\n"
+    start = (
+        f"from surroundings import surroundings\nglobals().update(surroundings({page.stem!r}))\n"
+    )
     variables = dict(WITHOUT_DISPLAY)
     variables["PYTHONPATH"] = os.pathsep.join([str(HERE), *filter(None, sys.path)])
     variables["MUJOCO_GL"] = "disable"
@@ -56,7 +58,9 @@ def test_c_snippets_run(page, tmp_path):
     wheel = Path(mujoco.__file__).parent
     libraries = [Path(mjcl.__file__).parent / "lib" / "libmjcl.so", *wheel.glob("libmujoco.so*")]
     includes = [HERE, wheel / "include", ROOT / "plugin/include", ROOT / "adapters/mujoco/include"]
-    flags = [f"-I{path}" for path in includes] + [f"-Wl,-rpath,{p.resolve().parent}" for p in libraries]
+    flags = [f"-I{path}" for path in includes] + [
+        f"-Wl,-rpath,{p.resolve().parent}" for p in libraries
+    ]
     subprocess.run(["cc", "-Werror", "main.c", *flags, *libraries], cwd=tmp_path, check=True)
     shutil.copy(HERE / "robot.xml", tmp_path)
     printed = subprocess.check_output("./a.out", cwd=tmp_path, env=WITHOUT_DISPLAY, text=True)

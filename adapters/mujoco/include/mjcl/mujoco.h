@@ -12,6 +12,7 @@
 
 #include <mjcl/mujoco_calibrate.h>
 #include <mjcl/mujoco_fields.h>
+#include <mjcl/mujoco_gradient.h>
 #include <mjcl/mujoco_model.h>
 #include <mjcl/mujoco_plugin.h>
 #include <mjcl/mujoco_publish.h>

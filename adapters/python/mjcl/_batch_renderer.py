@@ -109,7 +109,8 @@ class BatchRenderer(OwnFields, DistanceFields, Shading, Transfers, Gradients):
             "pixel_lighting": choice("lighting", lighting, ("vertex", "pixel")) == "pixel",
         }
         objects = {"cameras": cameras, "foreground": foreground, "scene_option": scene_option}
-        self._open(model, plain, device_fields(device, lanes, chunk_bytes), objects)
+        device_choice = device_fields(device, lanes, chunk_bytes)
+        self._open(model, plain, device_choice, objects | {"shader": shader})
         self._device = read_device(lib.mjcl_renderer_device(self._handle.core()))
         sizes = [(camera.height, camera.width) for camera in _read_cameras(self._scene())]
         self._start_shader(shader)

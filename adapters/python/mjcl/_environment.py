@@ -115,6 +115,21 @@ def _likely_kind(shape: tuple[int, ...]) -> str:
             f"image has shape {shape}, as a map and as N lights' coefficients could; say which "
             'with kind="equirectangular" or kind="coefficients"'
         )
+    if len(shape) >= 4 and shape[-4] == 6 and shape[-3] == shape[-2]:
+        raise ValueError(
+            f"image has shape {shape}, as a cube and as six maps could; say which with "
+            'kind="cube" or kind="equirectangular"'
+        )
+    if len(shape) >= 3 and shape[-1] == 3 and shape[-3] == 6 * shape[-2]:
+        raise ValueError(
+            f"image is {shape[-2]} x {shape[-3]}, as six squares one above the other are; say "
+            'what it is with kind="cube" or kind="equirectangular"'
+        )
+    if len(shape) == 2 and shape[1] != 3:
+        raise ValueError(
+            f"image has shape {shape}; it must be a map (H, W, 3), also if it is grey, or "
+            "coefficients (bands**2, 3)"
+        )
     return "coefficients" if len(shape) == 2 else "equirectangular"
 
 

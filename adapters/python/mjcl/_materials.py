@@ -88,7 +88,11 @@ def _brdf_fields(brdf: object, callbacks: Callbacks) -> dict[str, Any]:
             return {"kind": lib.MJCL_BRDF_MERL, "path": ffi.new("char[]", c_path("path", path))}
         case kinds.Function():
             return _function_fields(brdf, callbacks)
-    raise TypeError(f"brdf is {describe(brdf)}; it must be one of the classes of mjcl.brdf")
+    given = f"the class {brdf.__name__}" if isinstance(brdf, type) else describe(brdf)
+    raise TypeError(
+        f"brdf is {given}; it must be an instance of one of the classes of mjcl.brdf, "
+        "such as mjcl.brdf.GGX()"
+    )
 
 
 class Materials(Environments):

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -10,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from mjcl._arguments import as_array, describe, distance, flag, numbers_of, real_array
 from mjcl._camera import Fields, picture_side
-from mjcl._library import CData, call, ffi, lib
+from mjcl._library import call, ffi, lib
+from mjcl._scene_assets import SceneAssets
 
 GEOM_TYPE = 5  # mjOBJ_GEOM, as `segmentation` has it
 WORLD_BODIES = 1  # the body before those of the objects, which carries the cameras and lights
@@ -42,10 +44,7 @@ _TERMS = {
     "emission": 0.0, "specular": 1.0, "shininess": 2 / 128, "reflectance": 0.0,
     "metallic": 0.0, "roughness": 1.0,
 }  # fmt: skip
-_COUNTS = {
-    "vertices": "vertex_count", "faces": "face_count", "normals": "normal_count",
-    "texcoords": "texcoord_count",
-}  # fmt: skip
+_UNBOUNDED_TERMS = ("emission", "specular")
 
 
 @dataclass(frozen=True)
@@ -61,16 +60,26 @@ class Scene:
     """Objects, cameras and lights for a `BatchRenderer`, which copies them when it is made.
 
     Each `add_*` returns the new item's id. Those for objects take the keywords of `Surface`.
-    Without a light there is one from (1, 1, 1).
+    Without a light there is one from (1, 1, 1), except under `shader="sh"`.
     """
 
     def __init__(self, *, background: ArrayLike = 0.0) -> None:
-        self._background = numbers_of("background", background, 3)
+        self._background = _shares("background", background, 3)
         self._objects: list[SceneObject] = []
         self._cameras: list[tuple[str | None, Fields, float | None]] = []
         self._lights: list[tuple[str | None, Fields]] = []
         self._meshes: dict[bytes, dict[str, NDArray[Any]]] = {}
         self._textures: dict[bytes, dict[str, NDArray[Any]]] = {}
+
+    @property
+    def mesh_vert(self) -> NDArray[np.float32]:
+        """A copy of the vertices (V, 3) of each distinct mesh in turn, as gradients have them."""
+        return self._assets().values("mesh_vert")
+
+    @property
+    def tex_data(self) -> NDArray[np.uint8]:
+        """A flat copy of the texels of each distinct map in turn, as gradients have them."""
+        return self._assets().values("tex_data")
 
     def add_mesh(
         self,
@@ -85,8 +94,11 @@ class Scene:
 
         `normals` and `uvs` have a row for each vertex; (0, 0) is a map's lower left corner.
         """
-        arrays = {"vertices": _rows("vertices", vertices, None, 3), "faces": _faces(faces)}
+        arrays = {
+            "vertices": _rows("vertices", vertices, None, 3),
+        }
         count = len(arrays["vertices"])
+        arrays["faces"] = _faces(faces, count)
         if normals is not None:
             arrays["normals"] = _rows("normals", normals, count, 3)
         if uvs is not None:
@@ -148,6 +160,8 @@ class Scene:
             "near_m": distance("near", near),
             "far_m": distance("far", far),
         }
+        if near >= far:
+            raise ValueError(f"near is {near} and far is {far}; near must be the smaller")
         if width is not None:
             fields["width_px"] = picture_side("width", width)
         if height is not None:
@@ -161,7 +175,7 @@ class Scene:
         direction: ArrayLike | None = None,
         *,
         pos: ArrayLike | None = None,
-        cutoff: float = 45.0,
+        cutoff: float | None = None,
         ambient: ArrayLike = 0.6,
         diffuse: ArrayLike = 0.35,
         specular: ArrayLike = 0.05,
@@ -170,14 +184,16 @@ class Scene:
     ) -> int:
         """A light that travels along `direction`, a point light at `pos`, or with both a spot.
 
-        `cutoff` is half a spot's angle, in degrees.
+        `cutoff` is half a spot's angle, in degrees, and 45 by default.
         """
+        if cutoff is not None and (pos is None or direction is None):
+            raise ValueError("cutoff is given, which is for a spot; give both pos and direction")
         kind = lib.MJCL_LIGHT_POINT if direction is None else lib.MJCL_LIGHT_SPOT
         fields = {
             "kind": lib.MJCL_LIGHT_DIRECTIONAL if pos is None else kind,
             "mount": {"pos": numbers_of("pos", 0 if pos is None else pos, 3)},
             "direction": numbers_of("direction", -1 if direction is None else direction, 3),
-            "cutoff_rad": _angle("cutoff", cutoff),
+            "cutoff_rad": _angle("cutoff", 45 if cutoff is None else cutoff),
             "ambient": numbers_of("ambient", ambient, 3),
             "diffuse": numbers_of("diffuse", diffuse, 3),
             "specular": numbers_of("specular", specular, 3),
@@ -196,20 +212,8 @@ class Scene:
         lit.add_light()
         return lit._lights
 
-    def _upload_assets(self, core: CData) -> None:
-        for index, arrays in enumerate(self._meshes.values()):
-            mesh: Fields = {
-                name: ffi.from_buffer("uint32_t[]" if name == "faces" else "float[]", array)
-                for name, array in arrays.items()
-            }
-            counts = {_COUNTS[name]: len(array) for name, array in arrays.items()}
-            call(lib.mjcl_renderer_set_mesh, core, index, ffi.new("mjcl_mesh*", mesh | counts))
-        for index, arrays in enumerate(self._textures.values()):
-            texture: Fields = dict(
-                zip(("height", "width", "channels"), arrays["texels"].shape, strict=True)
-            )
-            texture["texels"] = ffi.from_buffer("uint8_t[]", arrays["texels"])
-            call(lib.mjcl_renderer_set_texture, core, index, ffi.new("mjcl_texture*", texture))
+    def _assets(self) -> SceneAssets:
+        return SceneAssets(self._meshes.values(), self._textures.values())
 
     def _add(
         self,
@@ -243,7 +247,9 @@ class Scene:
         if not any(quat):
             raise ValueError("quat is zero; it must be a rotation as w x y z")
         pos = numbers_of("pos", surface.get("pos", 0), 3)
-        scale = _sizes("scale", surface.get("scale", 1), 3)
+        scale = numbers_of("scale", surface.get("scale", 1), 3)
+        if min(scale) <= 0:
+            raise ValueError(f"scale holds {min(scale)}; a scale must be positive")
         if mesh is not None:
             geom["mesh"] = _share(self._meshes, mesh)
         self._objects.append(SceneObject(surface.get("name"), pos, quat, scale, geom))
@@ -251,11 +257,12 @@ class Scene:
 
     def _material(self, surface: dict[str, Any], is_endless: bool) -> Fields:
         color = surface.get("color", 1)
-        rgba = numbers_of("color", color, 4 if np.shape(color) == (4,) else 3)
+        rgba = _shares("color", color, 4 if np.shape(color) == (4,) else 3)
         across, along = numbers_of("repeat", surface.get("repeat", 1), 2)
+        if 0 in (across, along):
+            raise ValueError("repeat holds 0; it must be how often the maps repeat, 1 for once")
         material: Fields = {
-            name: numbers_of(name, surface.get(name, default), 1)[0]
-            for name, default in _TERMS.items()
+            name: _term(name, surface.get(name, default)) for name, default in _TERMS.items()
         }
         material["rgba"] = [*rgba, 1.0][:4]
         material["texture_scale"] = [across, -along if is_endless else along, 1]
@@ -291,6 +298,21 @@ def _sizes(name: str, value: object, count: int) -> list[float]:
     return [distance(name, size) for size in numbers_of(name, value, count)]
 
 
+def _shares(name: str, value: object, count: int) -> list[float]:
+    shares = numbers_of(name, value, count)
+    if not 0 <= min(shares) <= max(shares) <= 1:
+        hint = ", so divide an exponent by 128" if name == "shininess" else ""
+        raise ValueError(f"{name} is {describe(value)}; it must be from 0 to 1{hint}")
+    return shares
+
+
+def _term(name: str, value: object) -> float:
+    (term,) = (numbers_of if name in _UNBOUNDED_TERMS else _shares)(name, value, 1)
+    if term < 0:
+        raise ValueError(f"{name} is {term}; it must not be negative")
+    return term
+
+
 def _angle(name: str, value: object) -> float:
     (degrees,) = numbers_of(name, value, 1)
     if not 0 < degrees < 180:
@@ -302,20 +324,27 @@ def _rows(name: str, value: object, count: int | None, width: int) -> NDArray[An
     array = real_array(name, value, np.float32)
     if array.shape[1:] != (width,) or not len(array) or count not in (None, len(array)):
         raise ValueError(f"{name} has shape {array.shape}; it must be ({count or 'V'}, {width})")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} holds NaN or an infinity; it must be finite")
     return array.copy()
 
 
-def _faces(value: object) -> NDArray[np.uint32]:
+def _faces(value: object, vertex_count: int) -> NDArray[np.uint32]:
     array = as_array("faces", value)
     if array.dtype.kind not in "iu" or array.shape[1:] != (3,) or not len(array):
         raise ValueError(f"faces is {describe(array)}; it must hold integers, with shape (F, 3)")
-    if array.min() < 0 or array.max() > np.iinfo(np.uint32).max:
-        raise ValueError(f"faces holds {array.min()} to {array.max()}; those must be vertices")
+    if array.min() < 0 or array.max() >= vertex_count:
+        raise ValueError(
+            f"faces holds {array.min()} to {array.max()}; those must be vertices, which are "
+            f"numbered from 0 to {vertex_count - 1}"
+        )
     return np.array(array, np.uint32, order="C")
 
 
 def _texture(name: str, value: object) -> dict[str, NDArray[Any]]:
     """Integers are levels. Floats are shares of 255, but for the exponents of a specular map."""
+    if isinstance(value, str | os.PathLike):
+        raise TypeError(f"{name} is the path {value}; it must be an array, so read the file first")
     array = as_array(name, value)
     full = 255 if array.dtype.kind != "f" or name == "specular_map" else 1
     array = real_array(name, array, np.float32)

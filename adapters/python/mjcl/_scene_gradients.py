@@ -40,7 +40,7 @@ def scene_gradients(
         request[member] = floats(poses)
         results[name] = poses[:, WORLD_BODIES:]
     for name in _ASSETS.keys() & names:
-        sizes = tables.asset_sizes[name]
+        sizes = tables.assets.sizes(name)
         values = np.zeros((count, sum(sizes)), np.float32)
         entries = [(i, floats(values) + sum(sizes[:i]), sum(sizes)) for i in range(len(sizes))]
         listed = ffi.new("mjcl_asset_gradient[]", entries), len(entries)

@@ -1,6 +1,6 @@
 """The BatchRenderer of an mjcl.Scene, which talks to the core without the MuJoCo adapter."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
@@ -19,13 +19,17 @@ from mjcl._scene_tables import SceneTables
 from mjcl._states import _selection as selection
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
+_INPUTS = ("xpos", "xquat", "envs", "time")
+
 
 class SceneStates:
     """An mjcl_batch, with everything that it points to."""
 
     def __init__(
-        self, tables: SceneTables, xpos: object, xquat: object, envs: object, time: object
+        self, tables: SceneTables, inputs: Mapping[str, object], usual_count: Callable[[], int]
     ) -> None:
+        """`usual_count` says how many environments there are if no pose or field does."""
+        xpos, xquat, envs, time = (inputs.get(name) for name in _INPUTS)
         given = {
             name: _poses(name, value, rest.shape[0] - WORLD_BODIES, rest.shape[1])
             for name, value, rest in (("xpos", xpos, tables.pos), ("xquat", xquat, tables.quat))
@@ -37,7 +41,7 @@ class SceneStates:
         if len(set(counts.values())) > 1:
             found = ", ".join(f"{count} in {name}" for name, count in counts.items())
             raise ValueError(f"the numbers of environments differ: {found}")
-        row_count = next(iter(counts.values()), 1)
+        row_count = next(iter(counts.values())) if counts else usual_count()
         rows = np.arange(row_count) if envs is None else selection(envs, row_count)
         if rows.size and not 0 <= rows.min() <= rows.max() < row_count:
             raise ValueError(f"envs holds {rows.tolist()}; each must be from 0 to {row_count - 1}")
@@ -85,13 +89,16 @@ class SceneRenderer(BatchRenderer):
         if objects["scene_option"] is not None or plain["fog"]:
             name = "fog" if plain["fog"] else "scene_option"
             raise ValueError(f"{name} is given; it is for MuJoCo models, and not for an mjcl.Scene")
-        self._tables = SceneTables(scene, plain, objects["cameras"], objects["foreground"])
+        self._tables = SceneTables(scene, plain, objects)
+        self._is_lit_by_map = objects["shader"] == "sh"
+        self._rotation_count = 0
+        self._uniform_counts: dict[str, int] = {}
         memory: list[CData] = []
         created = ffi.new("mjcl_renderer**")
         desc = ffi.new("mjcl_device_desc*", device_desc(device, memory))
         call(lib.mjcl_renderer_create, desc, created)
         self._handle = Handle(created[0], lib.mjcl_renderer_destroy, created[0], None)
-        scene._upload_assets(created[0])
+        self._tables.assets.upload(created[0])
         call(lib.mjcl_renderer_set_scene, created[0], self._tables.scene)
 
     def set_fields(self, *, envs: ArrayLike | None = None, **fields: ArrayLike | None) -> None:
@@ -99,6 +106,17 @@ class SceneRenderer(BatchRenderer):
         with self._handle.lock:
             self._handle.pointer()
             self._tables.set(fields, envs)
+
+    def set_uniforms(self, **uniforms: ArrayLike | None) -> None:
+        """As for a model. Without poses or fields, their rows say how many environments to draw."""
+        super().set_uniforms(**uniforms)
+        for name, value in uniforms.items():
+            _, self._uniform_counts[name] = self._uniform_rows(name, value)
+
+    def rotate_environment(self, quat: ArrayLike | None) -> None:
+        """As for a model. Without poses or fields, N rotations draw N environments."""
+        super().rotate_environment(quat)
+        self._rotation_count = 0 if quat is None or np.ndim(quat) == 1 else np.shape(quat)[0]
 
     def set_background(self, images: ArrayLike | None, *, envs: ArrayLike | None = None) -> None:
         """Refuses: a scene's background is a colour."""
@@ -118,16 +136,28 @@ class SceneRenderer(BatchRenderer):
         return self._tables.object_id(kind, name_or_id)
 
     def _states(self, method: str, **inputs: Any) -> Any:
-        taken = [inputs.pop(name, None) for name in ("xpos", "xquat", "envs", "time")]
         for name, value in inputs.items():
-            if value is not None:
+            if value is not None and name not in _INPUTS:
                 raise ValueError(
                     f"{method} was given {name}; the objects of an mjcl.Scene take xpos and xquat"
                 )
-        return SceneStates(self._tables, *taken)
+        return SceneStates(self._tables, inputs, self._usual_count)
+
+    def _usual_count(self) -> int:
+        """That of the uniforms, lights or rotations. C refuses them if theirs differ."""
+        lights = self.environment.shape[:-2] if self._is_lit_by_map else ()
+        return max(1, self._rotation_count, *self._uniform_counts.values(), *lights)
 
     def _draw(self, pointer: CData, states: CData, target: CData, frames: Frames) -> None:
         call(lib.mjcl_render, pointer, states, target)
+
+    def _shape_of(self, name: str) -> tuple[int, ...]:
+        """Only assets ask: the gradients by a scene's fields come with their shapes."""
+        count = sum(self._tables.assets.sizes(name))
+        return (count // 3, 3) if name == "mesh_vert" else (count,)
+
+    def _write_assets(self, name: str, values: NDArray[Any]) -> None:
+        self._tables.assets.replace(self._handle.core(), name, values)
 
     def _gradient_fields(self) -> list[str]:
         return SCENE_FIELDS

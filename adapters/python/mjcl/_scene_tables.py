@@ -35,9 +35,11 @@ FIELDS: dict[str, tuple[str, tuple[str, ...], tuple[int, ...]]] = {
 class SceneTables:
     """`scene` is the mjcl_scene; `pos` and `quat` are where its bodies rest."""
 
-    def __init__(self, scene: Scene, plain: Fields, cameras: object, foreground: object) -> None:
+    def __init__(self, scene: Scene, plain: Fields, options: Mapping[str, object]) -> None:
+        cameras, foreground = options["cameras"], options["foreground"]
         objects = scene._objects
-        lights = scene._lights_or_default()
+        # The environment lights a scene under "sh", and the default light would wash it out.
+        lights = scene._lights if options["shader"] == "sh" else scene._lights_or_default()
         self._names = {
             "geom": [item.name for item in objects],
             "light": [name for name, _ in lights],
@@ -62,10 +64,7 @@ class SceneTables:
         self.unscaled = {name: _table(name, items) for name, items in rows.items()}
         self._scale = np.array([item.scale for item in objects], np.float32).reshape(-1, 3)
         self.values: dict[str, NDArray[np.float32]] = {}
-        self.asset_sizes = {
-            "mesh_vert": [mesh["vertices"].size for mesh in scene._meshes.values()],
-            "tex_data": [texture["texels"].size for texture in scene._textures.values()],
-        }
+        self.assets = scene._assets()
         self.row_count: int | None = None
         self._own: dict[str, NDArray[np.uint32]] = {}
         self._shared = {name: self._fill(name, {}, 1) for name in _STRUCTS}

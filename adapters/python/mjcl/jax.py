@@ -9,7 +9,7 @@ from jax.custom_derivatives import SymbolicZero
 
 import mjcl._jax_render  # noqa: F401, which makes Frames a pytree
 from mjcl._batch_renderer import BatchRenderer
-from mjcl._differentiable import ASSETS, Arrays, check_renderer, draw, pull_back
+from mjcl._differentiable import ASSETS, Arrays, check_renderer, draw, gradient_names, pull_back
 from mjcl._frames import Frames
 from mjcl._tape import DIFFERENTIABLE
 
@@ -27,7 +27,8 @@ def render(renderer: BatchRenderer, **inputs: Any) -> Frames:
     Args:
         inputs: The state as `renderer.render` takes it, and any fields as `renderer.set_fields`
             does, which hold for this render alone. `mesh_vert` and `tex_data` have the model's own
-            shape, and are written to the model.
+            shape, and are written to the model. A shader's uniforms go by their names, and
+            `environment` is (N, bands**2, 3).
     """
     check_renderer(renderer)
     return Frames(**_render(renderer, {name: jnp.asarray(value) for name, value in inputs.items()}))
@@ -72,7 +73,7 @@ def _forward(renderer: BatchRenderer, primals: Tree) -> tuple[Tree, tuple[Tree, 
     inputs = {name: primal.value for name, primal in primals.items()}
     wanted = {name: None for name, primal in primals.items() if primal.perturbed}
     if wanted:
-        renderer._checked_names(wanted)
+        gradient_names(renderer, wanted)
     return _render(renderer, inputs), (inputs, wanted)
 
 
@@ -91,7 +92,12 @@ def _backward(renderer: BatchRenderer, kept: tuple[Tree, Tree], given: Tree) -> 
 
     shapes = {name: jax.core.ShapedArray(inputs[name].shape, jnp.float32) for name in wanted}
     found = _call(on_host, shapes, inputs, pixels) if pixels and wanted else {}
-    return ({name: found[name].astype(x.dtype) if name in found else None for name, x in inputs.items()},)
+    return (
+        {
+            name: found[name].astype(x.dtype) if name in found else None
+            for name, x in inputs.items()
+        },
+    )
 
 
 def _dense(gradient: Any) -> Any:

@@ -20,11 +20,13 @@ def render(renderer: BatchRenderer, **inputs: Any) -> Frames:
     Args:
         inputs: Tensors or arrays. The state as `renderer.render` takes it, and any fields as
             `renderer.set_fields` does, which hold for this render alone. `mesh_vert` and `tex_data`
-            have the model's own shape, and are written to the model.
+            have the model's own shape, and are written to the model. A shader's uniforms go by
+            their names, and `environment` is (N, bands**2, 3).
     """
     check_renderer(renderer)
     values = [torch.as_tensor(value) for value in inputs.values()]
-    pictures = list(Render.apply(renderer, tuple(inputs), *values))  # type: ignore[no-untyped-call]
+    apply: Any = Render.apply  # only some releases of PyTorch give it types
+    pictures = list(apply(renderer, tuple(inputs), *values))
     frames = Frames(diverged=pictures.pop())
     each = len(pictures) // len(renderer._layout.outputs)
     for index, name in enumerate(renderer._layout.outputs):

@@ -234,18 +234,23 @@ static void end_renaming(FILE* out, const char* text) {
   }
 }
 
+// A brace too few or too many shows only in what follows, which has no line of the caller's.
+static void write_callers_text(FILE* out, const char* name, const char* text) {
+  PUT("\n#line 1 \"%s\"\n%s\n\n#line 1 \"after %s (check its braces)\"\n", name, text, name);
+}
+
 static void write_source(FILE* out, const mjcl_shader* shader) {
   const char* common = shader->common ? shader->common : "";
   const char* quick = "dot() pow() length() distance() normalize()";  // kernels/shader/maths.cl
   start_renaming(out, quick, "quick_");
   // So that the caller's functions may have any names, those of the kernels' included.
   start_renaming(out, common, "common_");
-  PUT("\n#line 1 \"common\"\n%s\n\n", common);
+  write_callers_text(out, "common", common);
   for (int i = 0; i < STAGE_COUNT; i++) {
     const stage s = stage_of(shader, i);
-    PUT("#if %s\nSHADER_%s {\n#line 1 \"%s\"\n%s\n\n%s}\n#endif\n",
-        i < FORWARD_STAGES ? "1" : "USES(GRADIENT)", s.macro, s.name, s.body ? s.body : "",
-        strcmp(s.name, "primitive_chooser") == 0 ? "return in->is_front;" : "");
+    PUT("#if %s\nSHADER_%s {", i < FORWARD_STAGES ? "1" : "USES(GRADIENT)", s.macro);
+    write_callers_text(out, s.name, s.body ? s.body : "");
+    PUT("%s}\n#endif\n", strcmp(s.name, "primitive_chooser") == 0 ? "return in->is_front;" : "");
   }
   end_renaming(out, common);
   end_renaming(out, quick);

@@ -127,6 +127,7 @@ def test_the_maps_alone_light_a_scene_and_say_how_many_environments_it_has():
         (lambda scene: scene.add_mesh(CORNERS * np.nan, [(0, 1, 2)]), "vertices holds NaN"),
         (lambda scene: scene.add_light((0, 0, -1), cutoff=30), "give both pos and direction"),
         (lambda scene: scene.add_camera((1, 0, 0), near=2, far=1), "near must be the smaller"),
+        (lambda scene: mjcl.calibrate(scene, qpos=[[]]), "must be a mujoco.MjModel"),
     ],
 )
 def test_a_scene_refuses_a_slip_where_it_is_made(wrong, message):

@@ -16,6 +16,7 @@ from mjcl._camera import CameraLike
 from mjcl._devices import Device
 from mjcl._fit import Fit, read_fit
 from mjcl._library import call, ffi, lib
+from mjcl._scene import Scene
 
 _FITTED = {
     "focal": lib.MJCL_FIT_FOCAL,
@@ -68,6 +69,8 @@ def calibrate(
             a share of the distance to what is seen. Default: 0.01.
         scene_option, device, lanes: As for `BatchRenderer`.
     """
+    if isinstance(model, Scene):
+        raise TypeError("model is an mjcl.Scene, which has no joints; it must be a mujoco.MjModel")
     pictures = _pictures(masks, depth, rgb)
     count, height, width = next(iter(pictures.values())).shape[:3]
     overlays = np.empty((count, height, width, 3), np.uint8)

@@ -89,7 +89,7 @@ class Shading(RendererBase):
 
 def _texels(name: str, value: object) -> NDArray[Any]:
     array = as_array(name, value)
-    texels = real_array(name, array / 255 if array.dtype == np.uint8 else array, np.float32)
+    texels = real_array(name, array / 255 if array.dtype == np.uint8 else value, np.float32)
     if texels.ndim not in (2, 3):
         raise ValueError(f"{name} has shape {texels.shape}; it must be (H, W) or (H, W, 3 or 4)")
     return texels[..., None] if texels.ndim == 2 else texels

@@ -41,6 +41,11 @@ target_link_libraries(mjcl PRIVATE OpenCL::OpenCL PkgConfig::clblast PkgConfig::
                                    "${tinyexr_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS} m)
 forbid_missing_symbols(mjcl)
 
+# The library's way of writing files and its clock, which it does not export, for its programs.
+add_library(mjcl_plumbing INTERFACE)
+target_sources(mjcl_plumbing INTERFACE "${PROJECT_SOURCE_DIR}/plugin/draft.c")
+target_include_directories(mjcl_plumbing INTERFACE "${PROJECT_SOURCE_DIR}/plugin")
+
 install_public(mjcl)
 if(NOT SKBUILD)
   install(DIRECTORY plugin/include/mjcl adapters/mujoco/include/mjcl adapters/brax/include/mjcl

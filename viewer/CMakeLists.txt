@@ -11,7 +11,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(mjcl_viewer ${sources})
 target_compile_definitions(mjcl_viewer PRIVATE _GNU_SOURCE)  # for sched_getaffinity
-target_link_libraries(mjcl_viewer PRIVATE mjcl PkgConfig::viewer_libraries Threads::Threads m)
+target_link_libraries(mjcl_viewer PRIVATE mjcl mjcl_plumbing PkgConfig::viewer_libraries
+                                          Threads::Threads m)
 
 set_target_properties(mjcl_viewer PROPERTIES OUTPUT_NAME mjcl-viewer
                                              RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

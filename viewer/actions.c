@@ -11,7 +11,7 @@ void viewer_notify(viewer* v, bool is_bad, const char* format, ...) {
   (void)vsnprintf(v->notice.message, sizeof v->notice.message, format, arguments);
   va_end(arguments);
   v->notice_is_bad = is_bad;
-  v->notice_until_s = clock_now_s() + (is_bad ? 8 : 3);
+  v->notice_until_s = mjcl_now_s() + (is_bad ? 8 : 3);
   v->must_draw = true;
 }
 
@@ -206,7 +206,7 @@ void viewer_drag(viewer* v, orbit_move move, double right, double down) {
   const double height = viewer_area(v).height;
   leave_model_camera(v);
   orbit_drag(&v->view.orbit, &v->home, move, (float)(right / height), (float)(down / height));
-  v->moved_at_s = clock_now_s();
+  v->moved_at_s = mjcl_now_s();
 }
 
 void viewer_click(viewer* v) {

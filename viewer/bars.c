@@ -135,7 +135,7 @@ static void draw_tools(viewer* v) {
 }
 
 int bars_idle_s(const viewer* v) {
-  const double idle_s = clock_now_s() - v->run.rendered_at_s;
+  const double idle_s = mjcl_now_s() - v->run.rendered_at_s;
   const bool is_usual = idle_s < LONG_IDLE_S + 2 * v->render_period_s;
   return v->run.has_ended || v->run.is_paused || is_usual ? 0 : (int)fmin(idle_s, 1e9);
 }

@@ -1,6 +1,5 @@
 #include "capture.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <spng.h>
 
 #include "clock.h"
+#include "draft.h"
 
 enum { FRAMES_PER_S = 30, MOST_FRAMES_AT_ONCE = 6 };
 
@@ -47,8 +47,8 @@ static uint8_t* to_rgb(const canvas* c) {
   return rgb;
 }
 
-// Returns an spng_errno.
-static int encode(const canvas* c, FILE* file) {
+static const char* encode(FILE* file, const void* content) {
+  const canvas* c = content;
   struct spng_ihdr header = {.width = width_px(c),
                              .height = height_px(c),
                              .bit_depth = 8,
@@ -69,24 +69,13 @@ static int encode(const canvas* c, FILE* file) {
                                   SPNG_ENCODE_FINALIZE);
   spng_ctx_free(png);
   free(rgb);
-  return code;
+  return code == SPNG_OK ? NULL : spng_strerror(code);
 }
 
 mjcl_status capture_screenshot(const canvas* c, const char* run_name, capture_path* path_out,
                                mjcl_error* error) {
   *path_out = unused_path(run_name, "png");
-  char partial[sizeof *path_out + 32];
-  (void)snprintf(partial, sizeof partial, "%s.%ld.part", path_out->text, (long)getpid());
-  FILE* file = fopen(partial, "wbx");
-  const int code = file ? encode(c, file) : SPNG_IO_ERROR;
-  if (file && fclose(file) == 0 && code == SPNG_OK && rename(partial, path_out->text) == 0) {
-    return MJCL_OK;
-  }
-  const char* cause = code > 0 ? spng_strerror(code) : strerror(errno);
-  if (file) {
-    (void)remove(partial);
-  }
-  return mjcl_fail(error, MJCL_ERROR_SYSTEM, "cannot write %s: %s", path_out->text, cause);
+  return mjcl_draft_write(path_out->text, encode, c, error);
 }
 
 static void drop(recording* r) {
@@ -108,12 +97,12 @@ mjcl_status recording_start(recording* r, const canvas* c, const char* run_name,
   if (status != MJCL_OK) {
     drop(r);
   }
-  r->next_frame_s = clock_now_s();
+  r->next_frame_s = mjcl_now_s();
   return status;
 }
 
 mjcl_status recording_advance(recording* r, const canvas* c, mjcl_error* error) {
-  const double now_s = clock_now_s();
+  const double now_s = mjcl_now_s();
   if (!r->video || now_s < r->next_frame_s) {
     return MJCL_OK;
   }

@@ -150,7 +150,7 @@ static mjcl_status paint(easel* e, sheet* out, mjcl_error* error) {
 }
 
 bool easel_paint(easel* e, const view* v, sheet* sheet_out) {
-  const double began_s = clock_now_s();
+  const double began_s = mjcl_now_s();
   bool has_changed = !view_equals(v, &e->view);
   for (uint32_t i = v->env_count; i < e->view.env_count; i++) {
     mjcl_snapshot_free(&e->snapshots[i]);
@@ -172,7 +172,7 @@ bool easel_paint(easel* e, const view* v, sheet* sheet_out) {
   memset(sheet_out->rendered_at_s, 0, sizeof sheet_out->rendered_at_s);
   status = status == MJCL_OK ? paint(e, sheet_out, &error) : status;
   sheet_out->error = status == MJCL_OK ? (mjcl_error){""} : error;
-  sheet_out->paint_s = clock_now_s() - began_s;
+  sheet_out->paint_s = mjcl_now_s() - began_s;
   return true;
 }
 

@@ -52,7 +52,7 @@ static void follow_run(loop* l) {
 
 static bool may_follow(loop* l) {
   const viewer* v = l->v;
-  const double now_s = clock_now_s(), cpu_s = clock_read_s(CLOCK_PROCESS_CPUTIME_ID);
+  const double now_s = mjcl_now_s(), cpu_s = (double)clock() / CLOCKS_PER_SEC;
   const double rate = CPU_SHARE * l->cores;
   l->credit_s += rate * (now_s - l->credited_at_s) - (cpu_s - l->cpu_s);
   l->credit_s = fmin(fmax(l->credit_s, -rate * MOST_DEBT_S), rate * IDLE_POLL_S);
@@ -116,14 +116,14 @@ static void complete_view(loop* l) {
   const uint32_t size = w->is_open ? 1 : v->grid.capacity;
   w->first_env = v->env / size * size;
   w->env_count = env_count - w->first_env < size ? env_count - w->first_env : size;
-  const double detail = clock_now_s() - v->moved_at_s < SETTLE_S ? l->detail : 1;
+  const double detail = mjcl_now_s() - v->moved_at_s < SETTLE_S ? l->detail : 1;
   w->width_px = side_px(detail * area.width * v->canvas.scale);
   w->height_px = side_px(detail * area.height * v->canvas.scale);
 }
 
 static void order(loop* l, bool follows) {
   viewer* v = l->v;
-  const double now_s = clock_now_s();
+  const double now_s = mjcl_now_s();
   const probe* last = &l->last_order.probe;
   painter_order next = {.view = v->view, .probe = screen_probe(v)};
   next.repaints = !view_equals(&next.view, &l->last_order.view) ||
@@ -145,7 +145,7 @@ static void order(loop* l, bool follows) {
 // Whether something that the bars or the banners say has changed, without a new picture.
 static bool has_news(const loop* l) {
   const viewer* v = l->v;
-  const double now_s = clock_now_s();
+  const double now_s = mjcl_now_s();
   return v->run.has_ended != l->drawn.has_ended || v->run.is_paused != l->drawn.is_paused ||
          l->had_notice != (now_s < v->notice_until_s) ||
          (now_s > l->drawn_at_s + 1 &&
@@ -156,7 +156,7 @@ static bool has_news(const loop* l) {
 static void draw(loop* l, GLFWwindow* window) {
   viewer* v = l->v;
   l->drawn = v->run;
-  l->drawn_at_s = clock_now_s();
+  l->drawn_at_s = mjcl_now_s();
   l->drawn_idle_s = bars_idle_s(v);
   l->had_notice = l->drawn_at_s < v->notice_until_s;
   v->must_draw = false;
@@ -171,7 +171,7 @@ static void draw(loop* l, GLFWwindow* window) {
 
 static double patience_s(const loop* l, bool follows) {
   const viewer* v = l->v;
-  const double now_s = clock_now_s();
+  const double now_s = mjcl_now_s();
   const bool is_lively = now_s - v->run.rendered_at_s < 1 || v->run.takes_commands;
   if (v->recording.video || now_s - v->moved_at_s < 2 * SETTLE_S || (follows && is_lively)) {
     return FRAME_S / 2;

@@ -163,7 +163,7 @@ static void draw_banner(canvas* c, int* y, uint32_t ink, const char* text) {
 static void draw_banners(viewer* v) {
   canvas* c = &v->canvas;
   const sheet* s = v->sheet;
-  const double now_s = clock_now_s();
+  const double now_s = mjcl_now_s();
   const bool is_observed = !s->view.is_open && v->facts.modes >> s->view.mode & 1;
   int y = TOP_BAR + MARGIN;
   char text[MJCL_RUN_TEXT_BYTES + 64];

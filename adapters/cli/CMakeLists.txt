@@ -12,8 +12,9 @@ find_library(csv_library csv REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(mjcl_program MODULE ${sources})
 target_compile_definitions(mjcl_program PRIVATE _GNU_SOURCE)  # for dladdr and realpath
-target_link_libraries(mjcl_program PRIVATE mjcl_plugin MuJoCo::MuJoCo PkgConfig::spng PkgConfig::stb
-                                           ${csv_library} Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(mjcl_program PRIVATE mjcl_plugin mjcl_plumbing MuJoCo::MuJoCo PkgConfig::spng
+                                           PkgConfig::stb ${csv_library} Threads::Threads
+                                           ${CMAKE_DL_LIBS} m)
 set_source_files_properties(main.c PROPERTIES COMPILE_OPTIONS -fvisibility=default)
 forbid_missing_symbols(mjcl_program)
 

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "clock.h"
 #include "model.h"
 #include "report.h"
-#include "stopwatch.h"
 
 static bool render(cli_batch* batch) {
   const mjcl_mujoco_states states = {.env_count = batch->options->env_count,
@@ -69,7 +69,7 @@ bool batch_warm_up(cli_batch* batch, cli_look look, double* seconds_out) {
   mjcl_mujoco_destroy(batch->renderer);
 
   report_progress("preparing kernels", 0);
-  const double start_s = stopwatch_now_s();
+  const double start_s = mjcl_now_s();
   mjcl_error error;
   if (mjcl_mujoco_create(batch->model, &desc, &batch->renderer, &error) != MJCL_OK) {
     return report_error("%s", error.message);
@@ -80,7 +80,7 @@ bool batch_warm_up(cli_batch* batch, cli_look look, double* seconds_out) {
         "unless it holds <mujoco><compiler discardvisual=\"false\"/></mujoco>");
   }
   const bool ok = render(batch);
-  *seconds_out = stopwatch_now_s() - start_s;
+  *seconds_out = mjcl_now_s() - start_s;
   report_progress_end();
   return ok;
 }
@@ -92,17 +92,17 @@ bool batch_run(cli_batch* batch, cli_timing* timing_out) {
 
   uint32_t step = 0;
   do {
-    const double start_s = stopwatch_now_s();
+    const double start_s = mjcl_now_s();
     for (bool is_due = false; step < step_count && !is_due; step++) {
       report_progress("stepping and rendering", (double)step / step_count);
       rollout_step(batch->rollout);
       is_due = steps_per_frame == 0 || (step + 1) % steps_per_frame == 0;
     }
-    const double stepped_s = stopwatch_now_s();
+    const double stepped_s = mjcl_now_s();
     if (!render(batch)) {
       return false;
     }
-    timing_out->render_s += stopwatch_now_s() - stepped_s;
+    timing_out->render_s += mjcl_now_s() - stepped_s;
     timing_out->physics_s += stepped_s - start_s;
     timing_out->frame_count += batch->options->env_count;
 

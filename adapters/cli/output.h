@@ -2,15 +2,11 @@
 #ifndef MJCL_CLI_OUTPUT_H_
 #define MJCL_CLI_OUTPUT_H_
 
-#include <stdbool.h>
-#include <stdio.h>
-
-// Returns what went wrong, or NULL. It may leave the stream's own errors to the caller.
-typedef const char* cli_encoder(FILE* file, const void* content);
+#include "draft.h"
 
 // Finds a wrong path before the work is done, and not after it.
 bool output_check_path(const char* path);
 
-bool output_write(const char* path, cli_encoder* encode, const void* content);
+bool output_write(const char* path, mjcl_encoder* encode, const void* content);
 
 #endif  // MJCL_CLI_OUTPUT_H_

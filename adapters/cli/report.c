@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "stopwatch.h"
+#include "clock.h"
 
 // What the terminal shows now, guarded by stderr's lock.
 static struct {
@@ -52,7 +52,7 @@ void report_progress(const char* activity, double share) {
   const double redraw_period_s = 0.1;
 
   flockfile(stderr);
-  const double now_s = stopwatch_now_s();
+  const double now_s = mjcl_now_s();
   const bool is_due = activity != bar.activity || now_s - bar.drawn_at_s >= redraw_period_s;
   if (is_due && isatty(STDERR_FILENO)) {
     erase_bar();

@@ -9,9 +9,9 @@
 #include <mjcl/mujoco_publish.h>
 
 #include "batch.h"
+#include "clock.h"
 #include "commands.h"
 #include "report.h"
-#include "stopwatch.h"
 
 static const double frame_s = 1.0 / 60;
 // Physics that cannot keep up with the clock runs slowly, and still shows this often.
@@ -39,11 +39,10 @@ static void step(show* s) {
 }
 
 static void keep_time(show* s, double passed_s) {
-  const double step_s = s->batch->model->opt.timestep, began_s = stopwatch_now_s();
+  const double step_s = s->batch->model->opt.timestep, began_s = mjcl_now_s();
   const uint64_t before = s->step_count;
   s->owed_s = fmin(s->owed_s + passed_s, step_s + 2 * longest_frame_s);
-  for (; s->owed_s >= step_s && stopwatch_now_s() - began_s < longest_frame_s;
-       s->owed_s -= step_s) {
+  for (; s->owed_s >= step_s && mjcl_now_s() - began_s < longest_frame_s; s->owed_s -= step_s) {
     step(s);
   }
   s->speed += ((double)(s->step_count - before) * step_s - s->speed * passed_s) / (1 + passed_s);
@@ -112,13 +111,13 @@ static bool play(show* s) {
 
   bool ok = true;
   mjcl_audience audience;
-  double last_s = stopwatch_now_s();
+  double last_s = mjcl_now_s();
   while (ok && !must_stop && mjcl_publish_audience(core, &audience, NULL) == MJCL_OK &&
          audience.is_launched_open) {
-    const double now_s = stopwatch_now_s();
+    const double now_s = mjcl_now_s();
     ok = next_frame(s, &audience, now_s - last_s);
     last_s = now_s;
-    const double left_s = fmax(now_s + frame_s - stopwatch_now_s(), 0);
+    const double left_s = fmax(now_s + frame_s - mjcl_now_s(), 0);
     nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * left_s)}, NULL);
   }
   mjcl_viewer_close(core);

@@ -4,14 +4,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <yaml.h>
 
 #include "calibration/entries.h"
 #include "calibration/numbers.h"
+#include "draft.h"
 #include "status.h"
-#include "video/draft.h"
 
 #define FIELD(name) #name, offsetof(mjcl_fit, name)
 static const struct {
@@ -129,7 +128,11 @@ static void put_fit(writer* w, const mjcl_fit* fit) {
   put_intrinsics(w, &fit->intrinsics);
 }
 
-static mjcl_status write_fit(const mjcl_fit* fit, int file, const char* path, mjcl_error* error) {
+static const char* write_text(FILE* file, const void* text) {
+  return fputs(text, file) < 0 ? strerror(errno) : NULL;
+}
+
+static mjcl_status write_fit(const mjcl_fit* fit, const char* path, mjcl_error* error) {
   writer w = {0};
   yaml_emitter_t emitter;
   if (!yaml_document_initialize(&w.document, NULL, NULL, NULL, 1, 1)) {
@@ -147,16 +150,14 @@ static mjcl_status write_fit(const mjcl_fit* fit, int file, const char* path, mj
   }
   unsigned char text[1 << 15];  // several times what the longest fit takes
   size_t size = 0;
-  yaml_emitter_set_output_string(&emitter, text, sizeof text, &size);
+  yaml_emitter_set_output_string(&emitter, text, sizeof text - 1, &size);
   yaml_emitter_set_unicode(&emitter, 1);
   yaml_emitter_set_width(&emitter, -1);
   const bool is_made = yaml_emitter_dump(&emitter, &w.document);  // which deletes the document
   yaml_emitter_delete(&emitter);
-  errno = ENOSPC;  // a short write sets none
-  return !is_made ? MJCL_NO_MEMORY("a YAML document")
-         : write(file, text, size) == (ssize_t)size
-             ? MJCL_OK
-             : mjcl_fail(error, MJCL_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+  text[size] = '\0';
+  return is_made ? mjcl_draft_write(path, write_text, text, error)
+                 : MJCL_NO_MEMORY("a YAML document");
 }
 
 mjcl_status mjcl_fit_save(const mjcl_fit* fit, const char* path, mjcl_error* error) {
@@ -167,14 +168,7 @@ mjcl_status mjcl_fit_save(const mjcl_fit* fit, const char* path, mjcl_error* err
     MJCL_REQUIRE(memchr((const char*)fit + texts[i].offset, '\0', texts[i].size_bytes),
                  "the fit's %s is longer than %zu bytes", texts[i].key, texts[i].size_bytes - 1);
   }
-  char target[PATH_MAX];
-  int file;
-  MJCL_TRY(mjcl_draft_target(path, target, error));
-  MJCL_TRY(mjcl_draft_open(target, &file, error));
-  mjcl_status status = write_fit(fit, file, path, error);
-  status = status == MJCL_OK ? mjcl_draft_publish(file, target, error) : status;
-  close(file);
-  return status;
+  return write_fit(fit, path, error);
 }
 
 //----------------------------------------------------------------------------------------- reading

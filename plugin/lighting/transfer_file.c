@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "draft.h"
 #include "hash.h"
 #include "lighting/product.h"
 #include "lighting/transfer.h"
 #include "scene/check.h"
 #include "status.h"
-#include "video/draft.h"
 
 enum { VERSION = 1 };
 static const char magic[12] = "mjcl-prt\r\n\x1a\n";
@@ -29,22 +28,19 @@ static uint64_t checksum_of(const header* head, const float* values, size_t coun
   return mjcl_hash_bytes(mjcl_hash_bytes(0, head, sizeof *head), values, count * sizeof *values);
 }
 
-static mjcl_status write_file(const char* path, const header* head, const float* values,
-                              size_t count, mjcl_error* error) {
-  char target[PATH_MAX];
-  int draft;
-  MJCL_TRY(mjcl_draft_target(path, target, error));
-  MJCL_TRY(mjcl_draft_open(target, &draft, error));
-  const uint64_t checksum = checksum_of(head, values, count);
-  FILE* file = fdopen(draft, "wb");
-  const bool is_written = file && fwrite(head, sizeof *head, 1, file) == 1 &&
-                          fwrite(values, sizeof *values, count, file) == count &&
-                          fwrite(&checksum, sizeof checksum, 1, file) == 1 && fflush(file) == 0;
-  const mjcl_status status = is_written ? mjcl_draft_publish(draft, target, error)
-                                        : mjcl_fail(error, MJCL_ERROR_SYSTEM, "cannot write %s: %s",
-                                                    path, strerror(errno));
-  (void)(file ? fclose(file) : close(draft));
-  return status;
+typedef struct {
+  const header* head;
+  const float* values;
+  size_t count;
+} contents;
+
+static const char* encode(FILE* file, const void* content) {
+  const contents* c = content;
+  const uint64_t checksum = checksum_of(c->head, c->values, c->count);
+  const bool is_written = fwrite(c->head, sizeof *c->head, 1, file) == 1 &&
+                          fwrite(c->values, sizeof *c->values, c->count, file) == c->count &&
+                          fwrite(&checksum, sizeof checksum, 1, file) == 1;
+  return is_written ? NULL : strerror(errno);
 }
 
 mjcl_status mjcl_transfer_save(mjcl_renderer* renderer, mjcl_object geom, const char* path,
@@ -62,7 +58,9 @@ mjcl_status mjcl_transfer_save(mjcl_renderer* renderer, mjcl_object geom, const 
   const size_t at_bytes = bake->slot.at_bytes + (size_t)bake->coefficients_at * MJCL_UNIT_BYTES;
   mjcl_status status = mjcl_pool_read(&renderer->assets.mesh_pool, &renderer->device, at_bytes,
                                       values, count * sizeof *values, error);
-  status = status == MJCL_OK ? write_file(path, &head, values, count, error) : status;
+  status = status == MJCL_OK
+               ? mjcl_draft_write(path, encode, &(contents){&head, values, count}, error)
+               : status;
   free(values);
   return status;
 }

@@ -1,7 +1,5 @@
 #include "publish/shared.h"
 
-#include <time.h>
-
 extern const char mjcl_kernel_source[];
 
 const size_t mjcl_section_item_bytes[MJCL_SECTION_COUNT] = {
@@ -40,10 +38,4 @@ uint64_t mjcl_shared_build(void) {
     hash = hash * 131 + (unsigned char)*letter;
   }
   return hash;
-}
-
-int64_t mjcl_now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }

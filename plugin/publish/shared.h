@@ -10,6 +10,7 @@
 
 #include <mjcl/publish.h>
 
+#include "clock.h"
 #include "scene/assets.h"
 
 enum { MJCL_SEAT_COUNT = 8, MJCL_SHARED_ALIGNMENT = 64 };
@@ -132,7 +133,6 @@ static inline void mjcl_sequence_end(mjcl_sequence* sequence) { atomic_fetch_add
 
 // Differs between builds whose shared memory or kernels differ.
 uint64_t mjcl_shared_build(void);
-int64_t mjcl_now_ns(void);
 
 static inline bool mjcl_is_seat_taken(int64_t renewed_at_ns, int64_t now_ns) {
   return renewed_at_ns > 0 && now_ns - renewed_at_ns < MJCL_SEAT_HOLD_NS;

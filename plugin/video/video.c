@@ -12,8 +12,8 @@
 
 #include <mjcl/video.h>
 
+#include "draft.h"
 #include "status.h"
-#include "video/draft.h"
 
 extern char** environ;
 
@@ -25,7 +25,7 @@ typedef struct {
 } video_format;
 
 // What browsers play. They take untagged video for BT.709, and ffmpeg's default is BT.601.
-#define PLAYABLE \
+#define PLAYABLE                                                                      \
   "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p", \
       "-colorspace", "bt709"
 

@@ -12,20 +12,47 @@ typedef struct {
   lanef limit[4];  // a t between the two surfaces
 } outline;
 
-INLINE bool is_convex(const world* w, uint id) {
-  return !is_mesh(instance_of(w, id)) && !is_marched(w, id);
+#define EXIT_HALVINGS 8
+
+// Where the `active` lanes, which enter a marched solid at t, first leave it.
+STAGE lanef leave_field(const world* w, uint id, const ray* own, lanef t, lanem active) {
+  const field f = open_field(w, id);
+  const passage way = find_passage(&f, *own, t, MJCL_HUGE);
+  const float step_m = f.diagonal_m / f.filling->steps;
+  lanef inside_m = 0.0f, outside_m = way.length_m, value = 0.0f;
+  lanem open = active & way.exists;
+  for (int i = 0; i <= f.filling->steps && lane_any(open); i++) {
+    const lanef next_m =
+        lane_min(inside_m + step_m - value * f.filling->inverse_slope, way.length_m);
+    value = field_values(&f, ray_point(way.r, next_m), step_m);
+    outside_m = open ? next_m : outside_m;
+    inside_m = (open & (value <= 0.0f)) ? next_m : inside_m;
+    open &= (value <= 0.0f) & (next_m < way.length_m);
+  }
+  for (int i = 0; i < EXIT_HALVINGS; i++) {
+    const lanef middle_m = 0.5f * (inside_m + outside_m);
+    const lanem is_inside = field_values(&f, ray_point(way.r, middle_m), step_m) <= 0.0f;
+    inside_m = is_inside ? middle_m : inside_m;
+    outside_m = is_inside ? outside_m : middle_m;
+  }
+  return way.start_t + inside_m * way.t_per_m;
 }
 
-// A ray just inside a convex shape's silhouette passes it half way through the shape.
-STAGE lanef middle_of_chord(const world* w, uint id, const ray* r, lanef t) {
+// A ray just inside a solid's silhouette passes it half way through the solid. Not for meshes,
+// whose vertices need a point on a triangle.
+STAGE lanef middle_of_chord(const world* w, uint id, const ray* r, lanef t, lanem active) {
   global const mjcl_instance* instance = instance_of(w, id);
-  const span s = primitive_span(instance, ray_in_instance(instance, *r));
+  const ray own = ray_in_instance(instance, *r);
+  if (is_marched(w, id)) {
+    return 0.5f * (t + leave_field(w, id, &own, t, active));
+  }
+  const span s = primitive_span(instance, own);
   return lane_max(0.5f * (s.enter + s.leave), t);
 }
 
 #define HALVINGS 3
 
-// Moves the hits on other shapes toward the next pixel, (x, y) away, for as long as they stay on
+// Moves the hits on meshes toward the next pixel, (x, y) away, for as long as they stay on
 // their surface. Sets *way to how far that is.
 STAGE void approach_edge(const world* w, const sight* look, lanef x, lanef y, lanef limit,
                          lanem active, hit* restrict edge, lanef* restrict way) {
@@ -53,8 +80,8 @@ STAGE void pull_outline(const world* w, const sight* look, const survey* own, co
   lanef middle = t;
   lanem is_known = NO_LANES;
   FOR_DISTINCT(id, mask, edges->sides != 0 ? own->found.instance : (lanei)-1) {
-    if (is_convex(w, id)) {
-      middle = mask ? middle_of_chord(w, id, &look->rays.center, t) : middle;
+    if (!is_mesh(instance_of(w, id))) {
+      middle = mask ? middle_of_chord(w, id, &look->rays.center, t, mask) : middle;
       is_known |= mask;
     }
   }
@@ -76,7 +103,9 @@ STAGE void pull_outline(const world* w, const sight* look, const survey* own, co
     const lanef descent = lane_min(lane_abs(0.5f * dot3(step, own->facing) *
                                             lane_inverse(dot3(own->facing, look->rays.center.dir))),
                                    LONGEST_DESCENT * lane_sqrt(dot3(step, step)));
-    hit edge = {is_known ? middle : t + descent, own->found.instance, own->found.part};
+    // The chord may go on into a bulk behind, but the edge is in front of what the neighbour shows.
+    const lanef edge_t = lane_min(middle, lane_max(2.0f * limit - t, t));
+    hit edge = {is_known ? edge_t : t + descent, own->found.instance, own->found.part};
     tally at_edge = *sums;
     at_edge.seen[0] += x * (0.5f / look->view->calibration.intrinsics[0]);
     at_edge.seen[1] += y * (0.5f / look->view->calibration.intrinsics[4]);
@@ -84,7 +113,7 @@ STAGE void pull_outline(const world* w, const sight* look, const survey* own, co
 
     if (wants_motion(sums)) {
       lanef way = 0.5f;
-      edge.t = middle;
+      edge.t = edge_t;
       approach_edge(w, look, x, y, limit, (bit != 0) & !is_known, &edge, &way);
       const ray r = beam_ray(&look->rays, x * way, y * way);
       pull_surface(w, look, &r, &edge, p, bit != 0, sums);

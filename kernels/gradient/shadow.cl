@@ -12,8 +12,8 @@ STAGE void find_casters(const world* w, uint light, const ray* r, lanef t_min, l
     FOR_BITS(id, word, sieves[word].opaque) { hit_instance(w, id, r, t_min, caster); }
   }
   FOR_DISTINCT(id, mask, caster->instance) {
-    if (is_convex(w, id)) {
-      caster->t = mask ? lane_min(middle_of_chord(w, id, r, caster->t), 1.0f) : caster->t;
+    if (!is_mesh(instance_of(w, id))) {
+      caster->t = mask ? lane_min(middle_of_chord(w, id, r, caster->t, mask), 1.0f) : caster->t;
     }
   }
 }

@@ -77,6 +77,7 @@ class Comparison:
     def color(self, lanes: int | None = None) -> ColorLikeness:
         option = mujoco.MjvOption()
         option.flags[mujoco.mjtVisFlag.mjVIS_RANGEFINDER] = False
+        option.flags[mujoco.mjtVisFlag.mjVIS_ISLAND] = False  # on by default in MuJoCo 3.3.0
         frames = self._render(option, outputs=("rgb",), lanes=lanes)
         return ColorLikeness(frames.rgb[:, 0], self._reference("rgb", option))
 

@@ -18,6 +18,9 @@ _CONTROL_PERIOD_S = 0.05
 _START_SPEED = 0.1
 _MOCAP_REACH_M = 0.1
 
+# MuJoCo 3.3 has only the second, which does more.
+_update_poses = getattr(mujoco, "mj_fwdKinematics", mujoco.mj_fwdPosition)
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -157,7 +160,7 @@ class States:
         """Puts `data` in one of the states, with everything that a renderer reads up to date."""
         data.qpos = self.qpos[index]
         data.mocap_pos = self.mocap_pos[index]
-        mujoco.mj_fwdKinematics(model, data)
+        _update_poses(model, data)
 
     def gather(self, model: mujoco.MjModel, *fields: str) -> list[NDArray[np.float32]]:
         """Each of these fields of mjData, stacked over the states."""

@@ -18,6 +18,8 @@ import mjcl
 from plugin_support import hooked_model, physics_state, sensor_model, step_all, thrown, xml
 from support import assert_same_frames, make_renderer
 
+pytestmark = pytest.mark.engine_plugin
+
 
 @pytest.fixture
 def model():

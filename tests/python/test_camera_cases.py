@@ -356,7 +356,9 @@ def test_a_pose_on_a_body_moves_with_it(rows, lanes):
 
 def extrinsics_in_mujoco(model, data, camera):
     scene = mujoco.MjvScene(model, 10)
-    mujoco.mjv_updateCamera(model, data, camera, scene)
+    # In older releases a tracking camera only creeps towards its body with each update.
+    for _ in range(100):
+        mujoco.mjv_updateCamera(model, data, camera, scene)
     left, right = scene.camera
     axes = np.c_[np.cross(left.forward, left.up), left.up, -left.forward]
     return extrinsics_of((left.pos + right.pos) / 2, axes)

@@ -5,6 +5,7 @@ import statistics
 import sys
 from pathlib import Path
 
+import mujoco
 import pytest
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "bench"))
@@ -59,6 +60,9 @@ MAX_ERROR = {
 }
 MAX_MEAN_ERROR = 2.0
 
+# MuJoCo 3.3.0 crashes on the first three, and 3.17 does not know an attribute of the last.
+NEEDS_RELEASE = {"flex_rope": 337, "flex_mixed": 337, "sdf_cow": 337, "tendon_finger": 4002000}
+
 each_scene = pytest.mark.parametrize("scene", BENCHMARK_SCENES, ids=lambda scene: scene.name)
 
 # MuJoCo's pictures are slow to draw, and the same for both lane widths.
@@ -90,4 +94,6 @@ def test_color_matches_closely_on_average(lanes):
 @pytest.mark.filterwarnings("ignore:a tendon with capstan friction:mjcl.RenderWarning")
 @pytest.mark.parametrize("scene", FURTHER_SCENES, ids=lambda scene: scene.name)
 def test_color_matches_on_further_models(scene):
+    if mujoco.mj_version() < NEEDS_RELEASE.get(scene.name, 0):
+        pytest.skip("this MuJoCo cannot run the model")
     assert Comparison(scene).color(16).error <= MAX_ERROR[scene.name]

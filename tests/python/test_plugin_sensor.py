@@ -15,6 +15,8 @@ import mjcl
 from plugin_support import HEIGHT, WIDTH, sensor, sensor_model, sensor_xml, thrown
 from support import run_python
 
+pytestmark = pytest.mark.engine_plugin
+
 EXAMPLE = Path(__file__).parents[2] / "examples" / "camera_sensor.xml"
 
 

@@ -4,6 +4,7 @@ import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 import mujoco
+import pytest
 
 from plugin_support import hooked_model, step_all, thrown
 from support import assert_same_frames, make_renderer, make_robot, random_qpos, run_python
@@ -21,6 +22,7 @@ def test_two_renderers_made_on_the_main_thread_work_from_a_pool():
             assert_same_frames(frames, renderer.render(qpos=rows))
 
 
+@pytest.mark.engine_plugin
 def test_one_batch_each_period_under_rk4_forward_reset_and_a_control_callback():
     model = hooked_model(integrator="RK4")
     datas = [thrown(model, seed) for seed in range(3)]

@@ -1,6 +1,7 @@
 """mjcl.Renderer beside mujoco.Renderer. Nearly all tests share one model, and so its kernels."""
 
 import pickle
+import re
 
 import mujoco
 import numpy as np
@@ -70,15 +71,31 @@ XML = """
 </mujoco>"""
 
 
+# Two faults of older releases leave their pictures to whatever OpenGL drew last. Before 3.13 a flex
+# may be drawn from the buffers of a skin, and before 3.5 a triangle has no normal.
+SKINS_SPOIL_FLEXES = mujoco.mj_version() < 3013000
+TRIANGLES_LACK_NORMALS = mujoco.mj_version() < 3005000
+
+
 class Pair:
     """Both renderers, on one model."""
 
-    def __init__(self):
-        self.model = mujoco.MjModel.from_xml_string(XML)
+    def __init__(self, needs_skin=False):
+        has_skin = needs_skin or not SKINS_SPOIL_FLEXES
+        xml = XML if has_skin else re.sub("<skin.*</skin>", "", XML, flags=re.DOTALL)
+        self.model = mujoco.MjModel.from_xml_string(xml)
         self.data = posed(self.model)
         self.option = mujoco.MjvOption()
+        if has_skin and SKINS_SPOIL_FLEXES:
+            self.option.flexgroup[:] = 0
         self.ours = mjcl.Renderer(self.model, HEIGHT, WIDTH, max_geom=500)
         self.theirs = mujoco.Renderer(self.model, HEIGHT, WIDTH, max_geom=500)
+
+    def make_room_for_triangles(self):
+        if TRIANGLES_LACK_NORMALS:
+            self.model.light_active[:] = False
+            headlight = self.model.vis.headlight
+            headlight.ambient, headlight.diffuse, headlight.specular = [0.7] * 3, [0] * 3, [0] * 3
 
     def draw(self, edit=None, camera="front", mode=None):
         """mjcl's picture and MuJoCo's, after edit(scene)."""
@@ -96,8 +113,8 @@ class Pair:
 
 
 @pytest.fixture
-def pair():
-    both = Pair()
+def pair(request):
+    both = Pair(needs_skin=getattr(request, "param", False))
     with both.ours, both.theirs:
         yield both
 
@@ -292,7 +309,6 @@ def test_frame_border(pair):
         ("ARROW", [0.08, 0.08, 1.6]),
         ("ARROW1", [0.08, 0.08, 1.6]),
         ("ARROW2", [0.08, 0.08, 1.2]),
-        ("TRIANGLE", [0.6, 0.5, 0]),
         ("DISC", [0.4, 0.2, 0]),
         ("LINEBOX", [0.3, 0.2, 0.25]),
     ],
@@ -300,6 +316,19 @@ def test_frame_border(pair):
 def test_a_marker_is_drawn_as_in_mujoco(pair, name, size):
     geom_type = flag(mjtGeom, f"mjGEOM_{name}")
     assert_same_change(pair.draw(), pair.draw(lambda scene: add_marker(scene, geom_type, size)))
+
+
+def test_a_triangle_is_drawn_as_in_mujoco_from_either_side(pair):
+    def add(scene):
+        add_marker(scene, mjtGeom.mjGEOM_TRIANGLE, [0.6, 0.5, 0])
+        add_marker(scene, mjtGeom.mjGEOM_TRIANGLE, [0.6, 0.5, 0], (-0.3, -0.8, 0.6)).mat *= [
+            -1,
+            1,
+            -1,
+        ]
+
+    pair.make_room_for_triangles()
+    assert_same_change(pair.draw(), pair.draw(add))
 
 
 @pytest.mark.parametrize(("name", "width"), [("LINE", 5), ("CAPSULE", 0.04), ("ARROW", 0.05)])
@@ -317,7 +346,6 @@ def test_a_connector_that_runs_towards_the_camera(pair, name, width):
     [
         "CONTACTFORCE",
         "RANGEFINDER",
-        "SKIN",
         "CONVEXHULL",
         "TEXTURE",
         "FLEXSKIN",
@@ -332,12 +360,21 @@ def test_an_option_changes_the_picture_as_in_mujoco(pair, names):
     assert_same_change(before, pair.draw())
 
 
+@pytest.mark.parametrize("pair", [True], indirect=True, ids=["skin"])
+def test_a_skin_can_be_hidden(pair):
+    before = pair.draw()
+    pair.option.flags[mjtVisFlag.mjVIS_SKIN] = False
+    assert_same_change(before, pair.draw())
+
+
 def test_a_cameras_frustum_is_drawn_from_its_triangles_and_lines(pair):
+    pair.make_room_for_triangles()
     before = pair.draw(camera=-1)
     pair.option.flags[mjtVisFlag.mjVIS_CAMERA] = True
     assert_same_change(before, pair.draw(camera=-1))
 
 
+@pytest.mark.parametrize("pair", [False, True], indirect=True, ids=["flex", "skin"])
 def test_skins_and_flexes_follow_the_data(pair):
     before = pair.draw()
     pair.data.qpos[:3] += [0.3, 0, 0.2]

@@ -18,6 +18,7 @@ typedef struct {
   const mjcl_deformables* deformables;
   mjcl_flex_part part;
   int64_t dimension, vertex_count, texcoord_count;
+  bool has_inward_normals;
   MJCL_LIST(uint32_t) copies;  // per vertex and side: its place in the mesh + 1; 0: none yet
   // For each vertex, a chain of the element corners at it: their index + 1, ended by 0.
   MJCL_LIST(int64_t) first_use;
@@ -96,11 +97,23 @@ static mjcl_status copy_vertex(surface* s, int64_t flex_vertex, mjcl_error* erro
 // A face of another material is not drawn, but smooths, so that the parts meet without a seam.
 enum { DRAWN = 1, SMOOTHS = 2 };
 
+// A face's own normal cannot point inwards, but that of vertices which no other face uses can.
+static bool shares_vertices(const surface* s) {
+  return s->part.is_smooth &&
+         !(s->has_inward_normals && mjcl_int(&s->m->flex_flatskin, s->part.flex));
+}
+
+static void turn_last_face(uint32_t* end) {
+  const uint32_t last = end[-1];
+  end[-1] = end[-2];
+  end[-2] = last;
+}
+
 static mjcl_status add_face(surface* s, const corner corners[3], int roles, mjcl_error* error) {
   for (const corner* c = corners; roles && c < corners + 3; c++) {
     MJCL_TRY(check_vertex(s, c->vertex, error));
     uint32_t* copy = &s->copies.items[SIDES * c->vertex + c->side];
-    if (!*copy || !s->part.is_smooth) {
+    if (!*copy || !shares_vertices(s)) {
       MJCL_TRY(copy_vertex(s, c->vertex, error));
       *copy = (uint32_t)(s->vertices.count / 3);
     }
@@ -113,6 +126,9 @@ static mjcl_status add_face(surface* s, const corner corners[3], int roles, mjcl
       APPEND(&s->face_texcoords,
              c->texcoord >= 0 && c->texcoord < s->texcoord_count ? c->texcoord : 0);
     }
+  }
+  if (s->has_inward_normals && (roles & SMOOTHS)) {
+    turn_last_face(s->smoothing_faces.items + s->smoothing_faces.count);
   }
   return MJCL_OK;
 }
@@ -204,7 +220,7 @@ static mjcl_status add_faces(surface* s, mjcl_error* error) {
   for (int64_t fragment = 0; fragment < mjcl_int(&s->m->flex_shellnum, s->part.flex); fragment++) {
     MJCL_TRY(add_fragment(s, fragment, error));
   }
-  if (!mjcl_int(&s->m->flex_flatskin, s->part.flex)) {
+  if (!mjcl_int(&s->m->flex_flatskin, s->part.flex) || s->has_inward_normals) {
     s->smooth_face_count = s->dimension == 2 ? element_face_count : s->faces.count / 3;
   }
   return MJCL_OK;
@@ -244,6 +260,9 @@ mjcl_status mjcl_set_flex_mesh(mjcl_mujoco* adapter, mjcl_flex_part part, uint32
                // The model does not say where a flex's own end.
                .texcoord_count = (int64_t)(m->flex_texcoord.count / 2) -
                                  mjcl_int(&m->flex_texcoordadr, part.flex)};
+  // Older releases take the side that a normal points to from the sign of the radius.
+  s.has_inward_normals = m->engine.version < MJCL_MUJOCO_3_17 && s.dimension == 3 &&
+                         part.is_smooth && mjcl_real(&m->flex_radius, part.flex) == 0;
   mjcl_status status = add_faces(&s, error);
   *is_empty_out = s.faces.count == 0;
   if (status == MJCL_OK && !*is_empty_out) {

@@ -77,7 +77,10 @@ static mjcl_status import_free_camera(const mjcl_model* m, const mjcl_mujoco_cam
   const bool tracks = source->source == MJCL_CAMERA_TRACKING;
   const double fovy = mjcl_real(&m->free_fovy, 0);
   double distance = source->distance;
-  if (!source->orthographic) {
+  const bool is_orthographic = m->engine.version < MJCL_MUJOCO_4_0
+                                   ? mjcl_int(&m->free_orthographic, 0)
+                                   : source->orthographic;
+  if (!is_orthographic) {
     MJCL_TRY(set_fovy(camera, fovy, error));
   } else if (m->engine.version < MJCL_MUJOCO_4_1) {
     set_orthographic(camera, fovy);

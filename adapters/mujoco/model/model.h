@@ -101,11 +101,14 @@ mjcl_status mjcl_model_bind(mjcl_model* model, const mjcl_model_view* view, mjcl
 // The releases that changed a picture, as mj_version() numbers them.
 enum {
   MJCL_MUJOCO_3_3 = 330,
+  MJCL_MUJOCO_3_3_5 = 335,
   MJCL_MUJOCO_3_3_6 = 336,
   MJCL_MUJOCO_3_3_7 = 337,
   MJCL_MUJOCO_3_6 = 3006000,
   MJCL_MUJOCO_3_12 = 3012000,
   MJCL_MUJOCO_3_15 = 3015000,
+  MJCL_MUJOCO_3_17 = 3017000,
+  MJCL_MUJOCO_4_0 = 4000000,
   MJCL_MUJOCO_4_1 = 4001000,
 };
 

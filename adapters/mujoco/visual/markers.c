@@ -118,7 +118,9 @@ mjcl_status mjcl_visual_add_triangle(mjcl_visual* visual, const mjcl_mjv_geom* s
                mjcl_visual_point(source, (mjcl_vec){source->size[0], 0, 0}),
                mjcl_visual_point(source, (mjcl_vec){0, source->size[1], 0}));
   mjcl_geom triangle = *base;
-  triangle.flags |= MJCL_GEOM_TWO_SIDED;
+  if (visual->adapter->model.engine.version >= MJCL_MUJOCO_3_3_5) {
+    triangle.flags |= MJCL_GEOM_TWO_SIDED;
+  }
   return mjcl_visual_add_mesh(visual, &triangle,
                               (mjcl_mesh){.vertices = corners, .vertex_count = 3}, error);
 }

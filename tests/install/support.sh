@@ -17,3 +17,16 @@ expect() {
   [[ $ended == "$status" && $output =~ $pattern ]] ||
     fail "$* should end with $status and print '$pattern'. It ended with $ended: $output"
 }
+
+uv() { "$root/.venv/bin/python" -m uv --quiet --system-certs "$@"; }
+
+# Makes the virtual environment $scratch/NAME, and installs what follows into it.
+make_venv() {
+  uv venv --python "$root/.venv/bin/python" "$scratch/$1"
+  uv pip install --python "$scratch/$1" "${@:2}"
+}
+
+# Sets `wheel` to the repaired wheel that build_wheel.sh left.
+find_wheel() {
+  wheel=$(compgen -G "$root/dist/mjcl-*manylinux*.whl") || fail "run build_wheel.sh first"
+}

@@ -38,12 +38,18 @@ STAGE void light_block(const world* w, const sight* look, const face* f, int4 ke
     add_light(light, aim_of(w, look, id), &s, light->casts_shadow, ALL_LANES, &sums);
     if (lane_any(largest3(sums.total) > 0.0f)) {
       block->lights[block->shadow_count] = id;
+      block->fences[block->shadow_count] =
+          instance->shape == MJCL_SHAPE_PLANE ? find_fence(w, look, key.x, id) : NO_FENCE;
       block->terms[block->shadow_count++] = sums.total;
       sums.total = grey3(0.0f);
     }
   }
-  block->shadowless = saturate3(sums.shadowless[0]);
+  block->unshadowed = saturate3(sums.shadowless[0]);
+  for (int i = 0; i < block->shadow_count; i++) {
+    block->unshadowed = add3(block->unshadowed, block->terms[i]);
+  }
   block->key = key;
+  block->start_m = (float2)(f->start_a, f->start_b);
 }
 
 INLINE lane3 blend_corners(lane3 values, const lanei corners[3], const lanef weights[3]) {
@@ -58,7 +64,7 @@ INLINE lane3 blend_corners(lane3 values, const lanei corners[3], const lanef wei
 }
 
 // False if the `active` lanes are on more than one face.
-INLINE bool find_face(const sight* look, global const mjcl_instance* instance,
+INLINE bool find_face(const sight* look, uint id, global const mjcl_instance* instance,
                       global const mjcl_geom* geom, lane3 own, lanei part, lanem active, face* f) {
   *f = (face){2, 0, 1, 1.0f, 1.0f};
   if (instance->shape == MJCL_SHAPE_BOX) {
@@ -70,6 +76,10 @@ INLINE bool find_face(const sight* look, global const mjcl_instance* instance,
     const int axis = chosen / 2;
     const float winding = chosen % 2 ? -1.0f : 1.0f;
     *f = (face){axis, axis == 0, axis == 2 ? 1 : 2, axis == 1 ? -winding : winding, winding};
+  } else if (look->block->key.x == (int)id) {
+    f->start_a = look->block->start_m.x;
+    f->start_b = look->block->start_m.y;
+    return true;
   }
   f->start_a = cell_start(instance, geom, f->a, load3(look->camera->origin));
   f->start_b = cell_start(instance, geom, f->b, load3(look->camera->origin));
@@ -81,9 +91,9 @@ INLINE bool reach_cells(const world* w, const sight* look, uint id, const face* 
                         lanem active) {
   lit_block* block = look->block;
   const int face_code = f->side > 0.0f ? f->part : ~f->part;
-  const lanem is_outside = (a < block->key.z) | (a >= block->key.z + BLOCK_CELLS) |
-                           (b < block->key.w) | (b >= block->key.w + BLOCK_CELLS);
-  if (block->key.x == (int)id && block->key.y == face_code && !lane_any(active & is_outside)) {
+  const laneu reach = GREATER(as_laneu(a - block->key.z), as_laneu(b - block->key.w));
+  if (block->key.x == (int)id && block->key.y == face_code &&
+      !lane_any(active & (reach >= BLOCK_CELLS))) {
     return true;
   }
   const lanei none = INT_MIN;
@@ -98,7 +108,21 @@ INLINE bool reach_cells(const world* w, const sight* look, uint id, const face* 
 }
 
 // Cells are numbered within this, which is far past where a float can tell them apart.
-INLINE lanei cell_number(cell c) { return to_lanei(lane_clamp(c.index, -1e8f, 1e8f)); }
+INLINE lanei cell_number(lanef cells) {
+  return to_lanei(lane_clamp(lane_floor(cells), -1e8f, 1e8f));
+}
+
+// The share of a light that does not reach a face.
+STAGE lanef lost_light(const world* w, const sight* look, uint id, uint light, const float3* normal,
+                       const ray* r, const hit* found, lanem active) {
+  surface s;
+  s.facing = spread3(*normal);
+  s.convex = id;
+  s.flags = instance_of(w, id)->flags;
+  const lane3 above = lifted(ray_point(*r, found->t), s.facing, found->t);
+  const lanem dark = in_shadow(w, look, light, &s, &above, id, active);
+  return lane_pick(dark, 1.0f, 1.0f - through_volumes(w, light, above, active & !dark));
+}
 
 STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, const hit* found,
                       lanem active, paint* restrict color) {
@@ -106,40 +130,52 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
   global const mjcl_geom* geom = geom_of(w, id);
   const lane3 own = point_in_instance(instance, r, found->t);
   face f;
-  if (!find_face(look, instance, geom, own, found->part, active, &f)) {
+  if (!find_face(look, id, instance, geom, own, found->part, active, &f)) {
     return false;
   }
-  const cell a = find_cell(component3(own, f.a), f.start_a, geom->cell_m[f.a], instance->size[f.a]);
-  const cell b = find_cell(f.winding * component3(own, f.b), f.start_b, geom->cell_m[f.b],
-                           instance->size[f.b]);
-  if (!reach_cells(w, look, id, &f, cell_number(a), cell_number(b), active)) {
+  const lanef a_m = component3(own, f.a), b_m = f.winding * component3(own, f.b);
+  const float2 width = (float2)(geom->cell_m[f.a], geom->cell_m[f.b]);
+  const float2 size = (float2)(instance->size[f.a], instance->size[f.b]);
+  const lanef cells_a = in_cells(a_m, f.start_a, width.x),
+              cells_b = in_cells(b_m, f.start_b, width.y);
+  const lanei a = cell_number(cells_a), b = cell_number(cells_b);
+  if (!reach_cells(w, look, id, &f, a, b, active)) {
     return false;
   }
 
-  surface s;
-  s.facing = spread3(f.side * load3(instance->axes[f.part]));
-  s.convex = id;
-  s.flags = instance->flags;
-  paint tint = {grey3(1.0f), 1.0f};
-  if (is_textured(w, id)) {
-    set_texel(w, look, id, r, found->t, &own, found->part, 0, &s);
-    apply_texture(w, texture_id(w, id), &s.texel, active, false, &tint);
+  // Only the cells at the rim may be cut short.
+  lanef along_a = cells_a - lane_floor(cells_a), along_b = cells_b - lane_floor(cells_b);
+  const float2 rim_m = size - width;
+  if (lane_any(active & (lane_max(lane_abs(a_m) - rim_m.x, lane_abs(b_m) - rim_m.y) > 0.0f))) {
+    along_a = way_across(find_cell(a_m, f.start_a, width.x, size.x));
+    along_b = way_across(find_cell(b_m, f.start_b, width.y, size.y));
   }
-
-  const lit_block* block = look->block;
   lanef weights[3];
-  const lanem is_far = cell_weights(a, b, weights);
-  const lanei low = cell_number(a) - block->key.z + PACKET_SIDE * (cell_number(b) - block->key.w);
+  const lanem is_far = cell_weights(along_a, along_b, weights);
+  const lit_block* block = look->block;
+  const lanei low = a - block->key.z + PACKET_SIDE * (b - block->key.w);
   const lanei corners[3] = {is_far ? low + PACKET_SIDE + 1 : low, low + 1, low + PACKET_SIDE};
-  const lane3 above = lifted(ray_point(*r, found->t), s.facing, found->t);
-  lane3 light = blend_corners(block->shadowless, corners, weights);
+
+  const float3 normal = f.side * load3(instance->axes[f.part]);
+  lane3 light = blend_corners(block->unshadowed, corners, weights);
   for (int i = 0; i < block->shadow_count; i++) {
-    const lanem dark = in_shadow(w, look, block->lights[i], &s, &above, id, active);
-    const lanef clear = through_volumes(w, block->lights[i], above, active & !dark);
-    light =
-        pick3(dark, light, step3(light, blend_corners(block->terms[i], corners, weights), clear));
+    // A packet that may be copied needs its bins logged, however clear it is here.
+    if (!SDF_USES(VOLUMES) && !look->log &&
+        !lane_any(active & is_fenced_in(block->fences + i, own, found->t))) {
+      continue;
+    }
+    const lanef lost = lost_light(w, look, id, block->lights[i], &normal, r, found, active);
+    if (lane_any(lost > 0.0f)) {
+      light = step3(light, blend_corners(block->terms[i], corners, weights), -lost);
+    }
   }
-  color->rgb = pick3(active, mul3(light, tint.rgb), color->rgb);
+  color->rgb = pick3(active, light, color->rgb);
+  if (is_textured(w, id)) {
+    surface s;
+    s.facing = spread3(normal);
+    set_texel(w, look, id, r, found->t, &own, found->part, 0, &s);
+    apply_texture(w, texture_id(w, id), &s.texel, active, false, color);
+  }
   return true;
 }
 

@@ -18,8 +18,10 @@ INLINE lanef cell_side(lanef index, lanef start, lanef width, lanef half_size) {
   return lane_clamp(start + width * index, -half_size, half_size);
 }
 
+INLINE lanef in_cells(lanef at, lanef start, lanef width) { return (at - start) * (1.0f / width); }
+
 INLINE cell find_cell(lanef at, lanef start, lanef width, lanef half_size) {
-  const lanef index = lane_floor((at - start) * (1.0f / width));
+  const lanef index = lane_floor(in_cells(at, start, width));
   return (cell){index, cell_side(index, start, width, half_size) - at,
                 cell_side(index + 1.0f, start, width, half_size) - at};
 }
@@ -44,11 +46,14 @@ INLINE cell cell_along(global const mjcl_instance* instance, global const mjcl_g
                    instance->size[axis]);
 }
 
+// From 0 at a cell's low side to 1 at its high one.
+INLINE lanef way_across(cell c) {
+  return lane_saturate(c.to_low * rough_inverse(c.to_low - c.to_high));
+}
+
 // A cell is cut into two triangles, which share corner 1 (high a, low b) and corner 2 (low a,
 // high b). Returns the lanes whose corner 0 is (high a, high b), and not (low a, low b).
-INLINE lanem cell_weights(cell a, cell b, lanef weights[3]) {
-  const lanef along_a = lane_saturate(a.to_low * rough_inverse(a.to_low - a.to_high));
-  const lanef along_b = lane_saturate(b.to_low * rough_inverse(b.to_low - b.to_high));
+INLINE lanem cell_weights(lanef along_a, lanef along_b, lanef weights[3]) {
   const lanef over = along_a + along_b - 1.0f;
   const lanem is_far = over > 0.0f;
   weights[0] = lane_abs(over);
@@ -58,7 +63,7 @@ INLINE lanem cell_weights(cell a, cell b, lanef weights[3]) {
 }
 
 INLINE void cell_corners(lane3 point, lane3 axis_a, lane3 axis_b, cell a, cell b, facet* corners) {
-  const lanem is_far = cell_weights(a, b, corners->weight);
+  const lanem is_far = cell_weights(way_across(a), way_across(b), corners->weight);
   corners->point[0] = step3(step3(point, axis_a, is_far ? a.to_high : a.to_low), axis_b,
                             is_far ? b.to_high : b.to_low);
   corners->point[1] = step3(step3(point, axis_a, a.to_high), axis_b, b.to_low);

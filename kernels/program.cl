@@ -42,6 +42,7 @@
 #include "shadow.cl"
 #include "volume_shadow.cl"
 #include "light.cl"
+#include "fence.cl"
 #include "block.cl"
 #include "atmosphere.cl"
 #include "shade.cl"

@@ -13,20 +13,26 @@ INLINE ray ray_in_instance(global const mjcl_instance* instance, ray r) {
                into_axes(instance->axes, r.dir)};
 }
 
-// Works from the ray's closest point, as the textbook discriminant cancels on small, far spheres.
+// Where a ray is at distance 1 from a centre or an axis. Its moment is origin x dir. That avoids
+// the textbook discriminant, which cancels on small, far shapes, and the root need not wait for the
+// division.
+INLINE span unit_round_span(lanef dir_square, lanef origin_along, lanef moment_square) {
+  const lanef room = dir_square - moment_square;
+  const lanef root = lane_sqrt(lane_max(room, 0.0f));
+  const lanef inverse = -1.0f / dir_square;
+  return (span){(origin_along + root) * inverse, (origin_along - root) * inverse, 0, room >= 0.0f};
+}
+
 INLINE span unit_sphere_span(ray r) {
-  const lanef inverse_square = 1.0f / lane_max(dot3(r.dir, r.dir), 1e-20f);
-  const lanef middle = -dot3(r.origin, r.dir) * inverse_square;
-  const lane3 closest = ray_point(r, middle);
-  const lanef room = 1.0f - dot3(closest, closest);
-  const lanef half_chord = lane_sqrt(lane_max(room, 0.0f) * inverse_square);
-  return (span){middle - half_chord, middle + half_chord, 0, room >= 0.0f};
+  const lane3 moment = cross3(r.origin, r.dir);
+  return unit_round_span(dot3(r.dir, r.dir), dot3(r.origin, r.dir), dot3(moment, moment));
 }
 
 INLINE span unit_tube_span(ray r) {
-  r.origin.z = 0.0f;
-  r.dir.z = 0.0f;
-  return unit_sphere_span(r);
+  // A ray along the axis is turned a little, so that it meets the tube very far away.
+  const lanef x = lane_signed(lane_max(lane_abs(r.dir.x), 1e-12f), r.dir.x), y = r.dir.y;
+  const lanef moment = r.origin.x * y - r.origin.y * x;
+  return unit_round_span(x * x + y * y, r.origin.x * x + r.origin.y * y, moment * moment);
 }
 
 INLINE span slab_span(lanef origin, lanef dir, float half_size, int part) {

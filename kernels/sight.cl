@@ -7,12 +7,19 @@ typedef struct {
   uint lights;  // a bit for each that has rows; the bit after those, if one is missing
 } shadow_log;
 
+// Four lines around where a light's shadows may fall on a plane, as the distances inside each.
+typedef struct {
+  float4 along_x, along_y, at_middle_m;
+} fence;
+
 // The light at 4 x 4 corners of a flat face's cells, a corner to a lane.
 #define BLOCK_SHADOWS 4
 typedef struct {
-  lane3 shadowless;
+  lane3 unshadowed;
   lane3 terms[BLOCK_SHADOWS];  // of the lights with shadows that reach it
   int4 key;                    // the instance, its face, and the first corner along both axes
+  fence fences[BLOCK_SHADOWS];
+  float2 start_m;  // of cell 0
   uint lights[BLOCK_SHADOWS];
   int shadow_count;
 } lit_block;

@@ -78,6 +78,37 @@ START_TEST(every_shape_casts_its_outline) {
 }
 END_TEST
 
+static bool is_at_shadow_edge(const mjcl_light* light, size_t pixel) {
+  int dark_count = 0;
+  for (int corner = 0; corner < 4; corner++) {
+    const hit h =
+        first_hit(ray_of_pixel(pixel, corner & 1 ? 0.02 : -0.02, corner & 2 ? 0.02 : -0.02));
+    dark_count += is_shadowed(light, &h);
+  }
+  return dark_count % 4 != 0;
+}
+
+// A floor with cells is lit by blocks, which look for shadows only around the casters.
+START_TEST(shadow_is_whole_on_a_turned_floor_with_cells) {
+  mjcl_geom* ground = rig_add_geom(MJCL_SHAPE_PLANE, xyz(3, -2, -0.5), all(20));
+  store_rotation(ground->quat, xyz(0.1, 0.15, 1), 0.8);
+  store(ground->cell_m, all(0.7));
+  rig_add_geom(_i / 3 ? MJCL_SHAPE_PLANE : MJCL_SHAPE_BOX, xyz(-0.5, 0.3, 1), all(0.3));
+  mjcl_light* light = add_shadow_light(kCasters[_i % 3], xyz(-1.5, 1, 4), xyz(0.5, -0.3, -1));
+  light->shadow_window = light->kind == MJCL_LIGHT_SPOT ? 1 : 0;
+  light->shadow_near_m = 0.1F;
+  rig_look(xyz(1, -2, 3.5), all(0));
+  rig_render();
+  for (size_t pixel = 0; pixel < PIXEL_COUNT; pixel++) {
+    hit h;
+    if (clear_hit(pixel, &h) && h.geom == ground && !is_at_shadow_edge(light, pixel)) {
+      ck_assert_int_eq(color_at(pixel).x < 0.2 + COLOR_TOLERANCE, is_shadowed(light, &h));
+    }
+  }
+  ck_assert_uint_ge(shadowed_pixel_count(ground, light), 50);
+}
+END_TEST
+
 START_TEST(each_light_has_its_own_shadows) {
   add_ball_with_shadow_in_the_middle();
   store(rig.lights[0].diffuse, xyz(0.7, 0, 0));
@@ -214,6 +245,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, transparent_geom_casts_a_full_shadow);
   tcase_add_test(tests, geom_behind_the_camera_casts);
   tcase_add_loop_test(tests, every_shape_casts_its_outline, 0, 3);
+  tcase_add_loop_test(tests, shadow_is_whole_on_a_turned_floor_with_cells, 0, 6);
   tcase_add_test(tests, each_light_has_its_own_shadows);
   tcase_add_test(tests, point_light_casts_in_every_direction_but_not_past_itself);
   tcase_add_loop_test(tests, plane_casts_from_either_side, 0, 2);

@@ -1,18 +1,17 @@
 """Scenes that are made from arrays, without a simulator."""
 
 import hashlib
-import math
-import os
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import as_array, describe, distance, flag, numbers_of, real_array
+from mjcl._arguments import describe, distance, flag, numbers_of
 from mjcl._camera import Fields, picture_side
 from mjcl._library import call, ffi, lib
 from mjcl._scene_assets import SceneAssets
+from mjcl._scene_values import as_angle, as_faces, as_rows, as_shares, as_sizes, as_term, as_texture
 
 GEOM_TYPE = 5  # mjOBJ_GEOM, as `segmentation` has it
 WORLD_BODIES = 1  # the body before those of the objects, which carries the cameras and lights
@@ -44,7 +43,6 @@ _TERMS = {
     "emission": 0.0, "specular": 1.0, "shininess": 2 / 128, "reflectance": 0.0,
     "metallic": 0.0, "roughness": 1.0,
 }  # fmt: skip
-_UNBOUNDED_TERMS = ("emission", "specular")
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Scene:
     """
 
     def __init__(self, *, background: ArrayLike = 0.0) -> None:
-        self._background = _shares("background", background, 3)
+        self._background = as_shares("background", background, 3)
         self._objects: list[SceneObject] = []
         self._cameras: list[tuple[str | None, Fields, float | None]] = []
         self._lights: list[tuple[str | None, Fields]] = []
@@ -95,14 +93,14 @@ class Scene:
         `normals` and `uvs` have a row for each vertex; (0, 0) is a map's lower left corner.
         """
         arrays = {
-            "vertices": _rows("vertices", vertices, None, 3),
+            "vertices": as_rows("vertices", vertices, None, 3),
         }
         count = len(arrays["vertices"])
-        arrays["faces"] = _faces(faces, count)
+        arrays["faces"] = as_faces(faces, count)
         if normals is not None:
-            arrays["normals"] = _rows("normals", normals, count, 3)
+            arrays["normals"] = as_rows("normals", normals, count, 3)
         if uvs is not None:
-            arrays["texcoords"] = _rows("uvs", uvs, count, 2)
+            arrays["texcoords"] = as_rows("uvs", uvs, count, 2)
             arrays["texcoords"][:, 1] = 1 - arrays["texcoords"][:, 1]
         elif maps := [key for key in surface if key.endswith("_map") and np.ndim(surface[key])]:
             raise ValueError(f"{maps[0]} is given without uvs, which a mesh needs for it")
@@ -110,7 +108,7 @@ class Scene:
 
     def add_cube(self, half_size: ArrayLike = 1.0, **surface: Any) -> int:
         """A box, with one half-size or three. Each face shows the whole of a map."""
-        return self._add(lib.MJCL_SHAPE_BOX, _sizes("half_size", half_size, 3), surface)
+        return self._add(lib.MJCL_SHAPE_BOX, as_sizes("half_size", half_size, 3), surface)
 
     def add_sphere(self, radius: float = 1.0, **surface: Any) -> int:
         """A sphere, which an uneven scale makes an ellipsoid."""
@@ -118,7 +116,7 @@ class Scene:
 
     def add_ellipsoid(self, radii: ArrayLike, **surface: Any) -> int:
         """An ellipsoid."""
-        return self._add(lib.MJCL_SHAPE_ELLIPSOID, _sizes("radii", radii, 3), surface)
+        return self._add(lib.MJCL_SHAPE_ELLIPSOID, as_sizes("radii", radii, 3), surface)
 
     def add_capsule(self, radius: float, half_length: float, **surface: Any) -> int:
         """A capsule along z. Its ends stay round, so its scale must be the same along x and y."""
@@ -132,7 +130,7 @@ class Scene:
 
     def add_plane(self, half_size: ArrayLike | None = None, **surface: Any) -> int:
         """A plane that faces +z. Without a half-size it is infinite, and a map spans a metre."""
-        size = [0.0, 0.0] if half_size is None else _sizes("half_size", half_size, 2)
+        size = [0.0, 0.0] if half_size is None else as_sizes("half_size", half_size, 2)
         return self._add(lib.MJCL_SHAPE_PLANE, [*size, 0.0], surface)
 
     def add_camera(
@@ -156,7 +154,7 @@ class Scene:
         fields: Fields = {
             "mount": {"pos": list(camera.mount.pos)},
             "quat": list(camera.quat),
-            "fovy_rad": _angle("fovy", fovy),
+            "fovy_rad": as_angle("fovy", fovy),
             "near_m": distance("near", near),
             "far_m": distance("far", far),
         }
@@ -167,7 +165,7 @@ class Scene:
         if height is not None:
             fields["height_px"] = picture_side("height", height)
         _check_name(name, [camera[0] for camera in self._cameras])
-        self._cameras.append((name, fields, None if fovx is None else _angle("fovx", fovx)))
+        self._cameras.append((name, fields, None if fovx is None else as_angle("fovx", fovx)))
         return len(self._cameras) - 1
 
     def add_light(
@@ -193,7 +191,7 @@ class Scene:
             "kind": lib.MJCL_LIGHT_DIRECTIONAL if pos is None else kind,
             "mount": {"pos": numbers_of("pos", 0 if pos is None else pos, 3)},
             "direction": numbers_of("direction", -1 if direction is None else direction, 3),
-            "cutoff_rad": _angle("cutoff", 45 if cutoff is None else cutoff),
+            "cutoff_rad": as_angle("cutoff", 45 if cutoff is None else cutoff),
             "ambient": numbers_of("ambient", ambient, 3),
             "diffuse": numbers_of("diffuse", diffuse, 3),
             "specular": numbers_of("specular", specular, 3),
@@ -257,20 +255,20 @@ class Scene:
 
     def _material(self, surface: dict[str, Any], is_endless: bool) -> Fields:
         color = surface.get("color", 1)
-        rgba = _shares("color", color, 4 if np.shape(color) == (4,) else 3)
+        rgba = as_shares("color", color, 4 if np.shape(color) == (4,) else 3)
         across, along = numbers_of("repeat", surface.get("repeat", 1), 2)
         if 0 in (across, along):
             raise ValueError("repeat holds 0; it must be how often the maps repeat, 1 for once")
         material: Fields = {
-            name: _term(name, surface.get(name, default)) for name, default in _TERMS.items()
+            name: as_term(name, surface.get(name, default)) for name, default in _TERMS.items()
         }
         material["rgba"] = [*rgba, 1.0][:4]
         material["texture_scale"] = [across, -along if is_endless else along, 1]
         for name in ("specular_map", "normal_map"):
             if name in surface:
-                material[name] = 1 + _share(self._textures, _texture(name, surface[name]))
+                material[name] = 1 + _share(self._textures, as_texture(name, surface[name]))
         if "diffuse_map" in surface or "specular_map" in surface or "normal_map" in surface:
-            texels = _texture("diffuse_map", surface.get("diffuse_map", [[1.0]]))
+            texels = as_texture("diffuse_map", surface.get("diffuse_map", [[1.0]]))
             material["texture"] = _share(self._textures, texels)
             material["mapping"] = (
                 lib.MJCL_MAPPING_PLANAR if is_endless else lib.MJCL_MAPPING_SURFACE
@@ -292,71 +290,3 @@ def _check_name(name: object, taken: list[str | None]) -> None:
         raise TypeError(f"name is {describe(name)}; it must be a string")
     if name is not None and name in taken:
         raise ValueError(f"name is {name!r}, which is taken; each needs its own")
-
-
-def _sizes(name: str, value: object, count: int) -> list[float]:
-    return [distance(name, size) for size in numbers_of(name, value, count)]
-
-
-def _shares(name: str, value: object, count: int) -> list[float]:
-    shares = numbers_of(name, value, count)
-    if not 0 <= min(shares) <= max(shares) <= 1:
-        hint = ", so divide an exponent by 128" if name == "shininess" else ""
-        raise ValueError(f"{name} is {describe(value)}; it must be from 0 to 1{hint}")
-    return shares
-
-
-def _term(name: str, value: object) -> float:
-    (term,) = (numbers_of if name in _UNBOUNDED_TERMS else _shares)(name, value, 1)
-    if term < 0:
-        raise ValueError(f"{name} is {term}; it must not be negative")
-    return term
-
-
-def _angle(name: str, value: object) -> float:
-    (degrees,) = numbers_of(name, value, 1)
-    if not 0 < degrees < 180:
-        raise ValueError(f"{name} is {degrees}; it must be between 0 and 180 degrees")
-    return math.radians(degrees)
-
-
-def _rows(name: str, value: object, count: int | None, width: int) -> NDArray[Any]:
-    array = real_array(name, value, np.float32)
-    if array.shape[1:] != (width,) or not len(array) or count not in (None, len(array)):
-        raise ValueError(f"{name} has shape {array.shape}; it must be ({count or 'V'}, {width})")
-    if not np.isfinite(array).all():
-        raise ValueError(f"{name} holds NaN or an infinity; it must be finite")
-    return array.copy()
-
-
-def _faces(value: object, vertex_count: int) -> NDArray[np.uint32]:
-    array = as_array("faces", value)
-    if array.dtype.kind not in "iu" or array.shape[1:] != (3,) or not len(array):
-        raise ValueError(f"faces is {describe(array)}; it must hold integers, with shape (F, 3)")
-    if array.min() < 0 or array.max() >= vertex_count:
-        raise ValueError(
-            f"faces holds {array.min()} to {array.max()}; those must be vertices, which are "
-            f"numbered from 0 to {vertex_count - 1}"
-        )
-    return np.array(array, np.uint32, order="C")
-
-
-def _texture(name: str, value: object) -> dict[str, NDArray[Any]]:
-    """Integers are levels. Floats are shares of 255, but for the exponents of a specular map."""
-    if isinstance(value, str | os.PathLike):
-        raise TypeError(f"{name} is the path {value}; it must be an array, so read the file first")
-    array = as_array(name, value)
-    full = 255 if array.dtype.kind != "f" or name == "specular_map" else 1
-    array = real_array(name, array, np.float32)
-    array = array.reshape(*(array.shape or (1, 1)), 1) if array.ndim in (0, 2) else array
-    channels = {"diffuse_map": (1, 3, 4), "specular_map": (1,), "normal_map": (3,)}[name]
-    if array.ndim != 3 or array.shape[2] not in channels or not array.size:
-        raise ValueError(
-            f"{name} has shape {np.shape(as_array(name, value))}; "
-            f"it must be (H, W, C), with C one of {channels}"
-        )
-    if not (array.min() >= 0 and array.max() <= full):
-        raise ValueError(
-            f"{name} has values from {array.min()} to {array.max()}; they must be from 0 to {full}"
-        )
-    return {"texels": np.rint(array * (255 / full)).astype(np.uint8, order="C")}

@@ -2,12 +2,15 @@
 
 import math
 import numbers
+import os
 import reprlib
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mjcl._library import lib
 
 INT32_MAX = 2**31 - 1
 
@@ -98,3 +101,55 @@ def real_array(name: str, value: object, dtype: type[np.floating[Any]]) -> NDArr
     # What overflows becomes infinite, and C reports that as it does any other infinity.
     with np.errstate(over="ignore", invalid="ignore"):
         return array.astype(dtype, order="C")
+
+
+def vector(name: str, value: object, count: int) -> list[float]:
+    array = real_array(name, value, np.float32)
+    if array.shape != (count,):
+        raise ValueError(f"{name} is {describe(value)}; it must be {count} numbers")
+    return [float(item) for item in array]
+
+
+def number(name: str, value: object) -> float:
+    array = real_array(name, value, np.float32)
+    if array.ndim != 0:
+        raise TypeError(f"{name} is {describe(value)}; it must be a number")
+    return float(array)
+
+
+def c_string(name: str, value: object) -> bytes:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} is {describe(value)}; it must be a string")
+    if "\0" in value:
+        raise ValueError(f"{name} holds a NUL, where C would stop reading")
+    return value.encode()
+
+
+def c_path(name: str, path: object) -> bytes:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise TypeError(f"{name} is {describe(path)}; it must be a path")
+    if b"\0" in os.fsencode(path):
+        raise ValueError(f"{name} is {path!r}; a path must not hold a NUL")
+    return os.fsencode(path)
+
+
+def check_env_count(name: str, count: int) -> None:
+    """C would say so too, but only after the rows have been copied and the frames allocated."""
+    if count > lib.MJCL_MAX_ENVS:
+        raise ValueError(f"{name} has {count} environments; the limit is {lib.MJCL_MAX_ENVS}")
+
+
+def selection(envs: object, env_count: int | None) -> NDArray[np.int64]:
+    """The indices that `envs` names. C checks their range."""
+    array = as_array("envs", envs)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iub"):
+        raise TypeError(f"envs is {describe(envs)}; it must be a list of indices, or a mask")
+    check_env_count("envs", len(array))
+    if array.dtype == bool:
+        if env_count not in (None, len(array)):
+            raise ValueError(
+                f"envs is a mask of {len(array)}; it must have one entry for each of the "
+                f"{env_count} environments"
+            )
+        array = np.flatnonzero(array)
+    return array.astype(np.int64)

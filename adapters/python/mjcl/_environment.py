@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import choice, describe, flag, integer, real_array
+from mjcl._arguments import c_path, choice, describe, flag, integer, number, real_array, vector
 from mjcl._handle import ModelHandle
 from mjcl._library import CData, call, ffi, lib
 from mjcl._renderer_base import RendererBase
@@ -23,28 +23,6 @@ _SHAPES = {
     "cube": (6, "S", "S", 3),
     "coefficients": ("bands**2", 3),
 }
-
-
-def c_path(name: str, path: object) -> bytes:
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"{name} is {describe(path)}; it must be a path")
-    if b"\0" in os.fsencode(path):
-        raise ValueError(f"{name} is {path!r}; a path must not hold a NUL")
-    return os.fsencode(path)
-
-
-def numbers(name: str, value: object, count: int) -> list[float]:
-    array = real_array(name, value, np.float32)
-    if array.shape != (count,):
-        raise ValueError(f"{name} is {describe(value)}; it must be {count} numbers")
-    return [float(item) for item in array]
-
-
-def number(name: str, value: object) -> float:
-    array = real_array(name, value, np.float32)
-    if array.ndim != 0:
-        raise TypeError(f"{name} is {describe(value)}; it must be a number")
-    return float(array)
 
 
 def copy_floats(pointer: CData, *shape: int) -> NDArray[np.float32]:
@@ -68,9 +46,7 @@ def rotate_harmonics(coefficients: ArrayLike, quat: ArrayLike) -> NDArray[np.flo
     if turned.shape[1:] != (3,):
         raise ValueError(f"coefficients has shape {turned.shape}; it must be (bands**2, 3)")
     values = ffi.from_buffer("float[]", turned)
-    call(
-        lib.mjcl_harmonics_rotate, _bands_of(len(turned)), numbers("quat", quat, 4), values, values
-    )
+    call(lib.mjcl_harmonics_rotate, _bands_of(len(turned)), vector("quat", quat, 4), values, values)
     return turned
 
 
@@ -222,7 +198,7 @@ class Environments(RendererBase):
         """
         probe = ffi.NULL
         if body is not None:
-            fields = [self._body_index(body), numbers("pos", pos, 3), number("near", near)]
+            fields = [self._body_index(body), vector("pos", pos, 3), number("near", near)]
             probe = ffi.new("mjcl_light_probe*", fields)
         self._light(lib.mjcl_lighting_set_probe, probe)
 

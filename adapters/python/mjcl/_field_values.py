@@ -7,10 +7,9 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from mjcl._arguments import as_array, describe
+from mjcl._arguments import as_array, describe, selection
 from mjcl._library import CData, ffi, lib, text
 from mjcl._model_view import c_array, locate_field, name_list, object_id, unwrap_model
-from mjcl._states import _selection
 
 # By their names in Python, where "_" stands for ".".
 PATHS = {
@@ -47,7 +46,7 @@ class Envs:
             self.pointer.env_count = row_count or 0
             self.indices: Any = range(row_count or 0)
             return
-        self.indices = _selection(envs, None)
+        self.indices = selection(envs, None)
         if row_count not in (None, len(self.indices)):
             raise ValueError(
                 f"envs selects {len(self.indices)} environments, and {row_count} rows are given; "

@@ -8,12 +8,11 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mjcl._arguments import as_array, describe
+from mjcl._arguments import as_array, describe, selection
 from mjcl._field_values import Envs, FieldValues
 from mjcl._library import call, ffi, lib
 from mjcl._own_models import OwnModels, batched_fields, stack_fields
 from mjcl._renderer_base import RendererBase
-from mjcl._states import _selection
 
 
 class OwnFields(RendererBase):
@@ -45,7 +44,7 @@ class OwnFields(RendererBase):
         if isinstance(models, Mapping):
             values = models
         elif hasattr(models, "tree_replace"):
-            count = None if envs is None else len(_selection(envs, None))
+            count = None if envs is None else len(selection(envs, None))
             values = batched_fields(self._own_models.view, models, count)
         elif models is None:
             return self._set_located_models(None, envs)
@@ -81,7 +80,7 @@ class OwnFields(RendererBase):
                 f"(N, {camera_count}, H, W, 3), with a picture for each camera"
             )
         if array.ndim == 3 and envs is not None:
-            array = np.broadcast_to(array, (len(_selection(envs, None)), *array.shape))
+            array = np.broadcast_to(array, (len(selection(envs, None)), *array.shape))
         pixels = ffi.from_buffer("uint8_t[]", np.ascontiguousarray(array))
         height, width, _ = array.shape[-3:]
         backgrounds = ffi.new("mjcl_backgrounds*", (pixels, width, height, array.ndim == 5))

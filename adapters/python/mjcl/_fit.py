@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mjcl._arguments import choice, describe
+from mjcl._arguments import c_path, choice
 from mjcl._camera import Camera
 from mjcl._library import CData, call, ffi, lib, text
 
@@ -84,20 +84,20 @@ class Fit:
             fields[name] = getattr(self, name).encode()
         for name in ("pos", "quat", "covariance", "intrinsics_deviation"):
             fields[name] = getattr(self, name).ravel().tolist()
-        call(lib.mjcl_fit_save, ffi.new("mjcl_fit*", fields), _c_path(path))
+        call(lib.mjcl_fit_save, ffi.new("mjcl_fit*", fields), c_path("path", path))
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Fit":
         """Reads what `save` or `mjcl calibrate` wrote, in this release or an earlier one."""
         found = ffi.new("mjcl_fit*")
-        call(lib.mjcl_fit_load, _c_path(path), found)
+        call(lib.mjcl_fit_load, c_path("path", path), found)
         return read_fit(found)
 
 
 def read_camera_file(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The intrinsics in a camera file of ROS or OpenCV, as keywords for `mjcl.Camera`."""
     intrinsics = ffi.new("mjcl_intrinsics*")
-    call(lib.mjcl_intrinsics_load, _c_path(path), intrinsics)
+    call(lib.mjcl_intrinsics_load, c_path("path", path), intrinsics)
     return _read_intrinsics(intrinsics)
 
 
@@ -132,10 +132,3 @@ def _read_intrinsics(intrinsics: CData) -> dict[str, Any]:
 
 def _numbers(array: CData) -> NDArray[np.float64]:
     return np.array(list(array))
-
-
-def _c_path(path: str | os.PathLike[str]) -> bytes:
-    encoded = os.fsencode(path)
-    if b"\0" in encoded:
-        raise ValueError(f"path is {describe(os.fspath(path))}; it must not hold a NUL")
-    return encoded

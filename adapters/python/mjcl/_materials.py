@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mjcl import brdf as kinds
-from mjcl._arguments import describe, flag, one_or_more, real_array
-from mjcl._environment import Environments, c_path, copy_floats, number, numbers
+from mjcl._arguments import c_path, describe, flag, number, one_or_more, real_array, vector
+from mjcl._environment import Environments, copy_floats
 from mjcl._handle import ModelHandle
 from mjcl._library import CData, ffi, lib
 
@@ -37,7 +37,7 @@ class Callbacks:
 
 def _color(name: str, value: object) -> list[float]:
     is_grey = real_array(name, value, np.float32).ndim == 0
-    return [number(name, value)] * 3 if is_grey else numbers(name, value, 3)
+    return [number(name, value)] * 3 if is_grey else vector(name, value, 3)
 
 
 def _function_fields(brdf: kinds.Function, callbacks: Callbacks) -> dict[str, Any]:
@@ -126,10 +126,10 @@ class Materials(Environments):
                 "blend": _map_fields(
                     "blend", self._first_channel(blend) if isinstance(blend, str) else blend
                 ),
-                "brush": [0, 0, 0] if brush is None else numbers("brush", brush, 3),
+                "brush": [0, 0, 0] if brush is None else vector("brush", brush, 3),
                 "is_brushed_around": flag("brush_around", brush_around),
                 "brush_rad": _map_fields("brush_angle", brush_angle),
-                "map_repeat": numbers("repeat", repeat, 2),
+                "map_repeat": vector("repeat", repeat, 2),
             }
             desc = ffi.new("mjcl_brdf_desc*", fields)
             self._light(lib.mjcl_lighting_set_brdf, self._material_key(material), desc)

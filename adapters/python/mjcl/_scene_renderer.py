@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import describe, real_array
+from mjcl._arguments import describe, real_array, selection
 from mjcl._batch_renderer import BatchRenderer
 from mjcl._camera import Fields
 from mjcl._frames import Frames
@@ -16,7 +16,6 @@ from mjcl._options import device_desc
 from mjcl._scene import WORLD_BODIES, Scene
 from mjcl._scene_gradients import SCENE_FIELDS, scene_gradients
 from mjcl._scene_tables import SceneTables
-from mjcl._states import _selection as selection
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
 _INPUTS = ("xpos", "xquat", "envs", "time")

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mjcl._arguments import name_or_id, one_or_more, real_array
+from mjcl._arguments import name_or_id, one_or_more, real_array, selection
 from mjcl._camera import Fields
 from mjcl._library import CData, ffi, lib
 from mjcl._scene import WORLD_BODIES, Scene
-from mjcl._states import _selection as selection
 
 _STRUCTS = {"geoms": "mjcl_geom", "lights": "mjcl_light", "cameras": "mjcl_camera"}
 

@@ -8,9 +8,9 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import as_array, describe, integer, real_array
+from mjcl._arguments import as_array, c_string, describe, integer, real_array
 from mjcl._handle import ModelHandle
-from mjcl._library import CData, call, ffi, lib
+from mjcl._library import call, ffi, lib
 from mjcl._renderer_base import RendererBase
 
 _GEOM = int(mujoco.mjtObj.mjOBJ_GEOM)
@@ -128,13 +128,13 @@ class DistanceFields(RendererBase):
     ) -> None:
         fields: dict[str, Any] = {"kind": kind}
         if isinstance(source, str):
-            fields["source"] = _c_string("source", source)
+            fields["source"] = ffi.new("char[]", c_string("source", source))
         elif source is not None:
             fields |= _grid_fields(source, 2 if kind == lib.MJCL_SDF_HEIGHT else 3)
         if params is not None:
             fields |= _params_fields(params)
         if helpers is not None:
-            fields["helpers"] = _c_string("helpers", helpers)
+            fields["helpers"] = ffi.new("char[]", c_string("helpers", helpers))
         if slope is not None:
             if not isinstance(slope, numbers.Real):
                 raise TypeError(f"slope is {describe(slope)}; it must be a number or None")
@@ -145,14 +145,6 @@ class DistanceFields(RendererBase):
         geom_id = self._object_id("geom", geom)
         with self._handle.lock:
             call(lib.mjcl_renderer_set_sdf, self._core(), geom_id, _GEOM, sdf)
-
-
-def _c_string(name: str, value: object) -> CData:
-    if not isinstance(value, str):
-        raise TypeError(f"{name} is {describe(value)}; it must be a string of OpenCL C")
-    if "\0" in value:
-        raise ValueError(f"{name} holds a NUL; it must be OpenCL C")
-    return ffi.new("char[]", value.encode())
 
 
 def _grid_fields(source: ArrayLike, axis_count: int) -> dict[str, Any]:

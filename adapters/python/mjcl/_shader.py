@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import choice, describe, integer, numbers_of, real_array
+from mjcl._arguments import c_string, choice, describe, integer, numbers_of, real_array
 from mjcl._library import CData, ffi, lib, text
 
 _SOURCES = (
@@ -140,14 +140,6 @@ class Shader:
             setattr(desc, name, integer(name, getattr(self, name), 1))
         desc.visibility = _VISIBILITIES.index(choice("visibility", self.visibility, _VISIBILITIES))
         return desc
-
-
-def c_string(name: str, value: object) -> bytes:
-    if not isinstance(value, str):
-        raise TypeError(f"{name} is given {describe(value)}; it takes a string")
-    if "\0" in value:
-        raise ValueError(f"{name} holds a NUL, where C would stop reading")
-    return value.encode()
 
 
 def _items(name: str, value: object) -> Iterator[tuple[Any, Any]]:

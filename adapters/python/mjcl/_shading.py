@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import as_array, choice, real_array
+from mjcl._arguments import as_array, c_string, choice, real_array
 from mjcl._library import CData, call, ffi, lib
 from mjcl._renderer_base import RendererBase
-from mjcl._shader import BUILTIN_NAMES, Shader, c_string
+from mjcl._shader import BUILTIN_NAMES, Shader
 
 
 def resolve_shader(shader: object) -> Shader | str:

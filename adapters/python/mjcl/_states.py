@@ -6,10 +6,9 @@ from typing import Any
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
-from mjcl._arguments import as_array, describe, real_array
-from mjcl._library import CData, ffi, lib
+from mjcl._arguments import check_env_count, describe, real_array, selection
+from mjcl._library import CData, ffi
 
 # Those of the arrays that C reads from an mjData, and of what it draws.
 _SIZES = ("nq", "nbody", "nmocap", "ngeom", "nsite", "ntendon", "nwrap", "nflexvert")
@@ -57,7 +56,7 @@ class States:
         if time is not None:
             self._set_time(time, count)
         if envs is not None:
-            selected = _selection(envs, count)
+            selected = selection(envs, count)
             self.pointer.selected = self._keep(ffi.from_buffer("int64_t[]", selected))
             self.pointer.selected_count = count = len(selected)
         self.frame_count = count
@@ -96,7 +95,7 @@ class States:
     ) -> int:
         """Sets a field to `count` rows, or to any number of them, and returns how many."""
         if isinstance(value, np.ndarray) and value.ndim:
-            _check_count(name, len(value))
+            check_env_count(name, len(value))
         array = real_array(name, value, dtype)
         if array.shape[1:] != row_shape or count not in (None, len(array)):
             needed = ", ".join(map(str, ("N" if count is None else count, *row_shape)))
@@ -107,12 +106,6 @@ class States:
         ctype = "double[]" if dtype is np.float64 else "float[]"
         setattr(self.pointer, name, self._keep(ffi.from_buffer(ctype, array)))
         return len(array)
-
-
-def _check_count(name: str, count: int) -> None:
-    """C would say so too, but only after the rows have been copied and the frames allocated."""
-    if count > lib.MJCL_MAX_ENVS:
-        raise ValueError(f"{name} has {count} environments; the limit is {lib.MJCL_MAX_ENVS}")
 
 
 def _check_one_input(method: str, datas: object, qpos: object, xpos: object, xquat: object) -> None:
@@ -157,19 +150,3 @@ def check_sizes(model: mujoco.MjModel, datas: list[mujoco.MjData]) -> None:
                     f"datas[{index}] belongs to a model with {name} = {size}; it must have the "
                     f"sizes of the renderer's model, where {name} = {own_size}"
                 )
-
-
-def _selection(envs: object, env_count: int | None) -> NDArray[np.int64]:
-    """The indices that `envs` names. C checks their range."""
-    array = as_array("envs", envs)
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iub"):
-        raise TypeError(f"envs is {describe(envs)}; it must be a list of indices, or a mask")
-    _check_count("envs", len(array))
-    if array.dtype == bool:
-        if env_count not in (None, len(array)):
-            raise ValueError(
-                f"envs is a mask of {len(array)}; it must have one entry for each of the "
-                f"{env_count} environments"
-            )
-        array = np.flatnonzero(array)
-    return array.astype(np.int64)

@@ -8,8 +8,8 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mjcl._arguments import choice, distance, flag, integer, real_array
-from mjcl._environment import Path, c_path, copy_floats
+from mjcl._arguments import c_path, choice, distance, flag, integer, real_array
+from mjcl._environment import Path, copy_floats
 from mjcl._library import CData, ffi, lib
 from mjcl._materials import Callbacks, Materials
 

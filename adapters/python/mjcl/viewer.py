@@ -4,7 +4,7 @@ import warnings
 import weakref
 from types import TracebackType
 
-from mjcl._arguments import describe, integer
+from mjcl._arguments import c_string, describe, integer
 from mjcl._handle import Handle, ModelHandle
 from mjcl._library import CData, call, ffi, lib, text
 from mjcl._renderer_base import RendererBase
@@ -40,7 +40,7 @@ class Viewer:
 
     @text.setter
     def text(self, line: str) -> None:
-        encoded = _encode("text", line)
+        encoded = c_string("text", line)
         handle = self._open_handle()
         if handle is None:
             raise ValueError("the viewer or its renderer is closed; launch or publish again")
@@ -105,7 +105,7 @@ def publish(
             what is free. Those that do not fit are copied when a viewer asks for them.
     """
     handle = _handle_of(renderer)
-    own_name = ffi.NULL if name is None else ffi.new("char[]", _encode("name", name))
+    own_name = ffi.NULL if name is None else ffi.new("char[]", c_string("name", name))
     desc = ffi.new("mjcl_publish_desc*", {"name": own_name})
     if memory_bytes is not None:
         desc.memory_bytes = integer("memory_bytes", memory_bytes, 1, 2**62)
@@ -154,14 +154,6 @@ def _scene_labels(names: list[str | None]) -> CData:
         if name
     ]
     return ffi.new("mjcl_label[]", fields)
-
-
-def _encode(what: str, line: object) -> bytes:
-    if not isinstance(line, str):
-        raise TypeError(f"{what} is {describe(line)}; it must be a str")
-    if "\0" in line:
-        raise ValueError(f"{what} holds a zero character; it must be plain text")
-    return line.encode()
 
 
 def _unpublish(reference: "weakref.ref[Handle]") -> None:

@@ -3,6 +3,9 @@
 #define MJCL_SPACE_H_
 
 #include <math.h>
+#include <stdbool.h>
+
+#define MJCL_PI 3.14159265358979323846
 
 typedef struct mjcl_vec {
   double x, y, z;
@@ -59,11 +62,33 @@ static inline mjcl_vec mjcl_unrotate(mjcl_quat q, mjcl_vec a) {
   return mjcl_rotate((mjcl_quat){-q.w, q.axis}, a);
 }
 
+// Turns by b, and then by a.
+static inline mjcl_quat mjcl_quat_product(mjcl_quat a, mjcl_quat b) {
+  const mjcl_vec axis = mjcl_along(mjcl_cross(a.axis, b.axis), b.axis, a.w);
+  return (mjcl_quat){a.w * b.w - mjcl_dot(a.axis, b.axis), mjcl_along(axis, a.axis, b.w)};
+}
+
 static inline mjcl_vec mjcl_pose_point(mjcl_pose pose, mjcl_vec point) {
   return mjcl_along(pose.pos, mjcl_rotate(pose.quat, point), 1);
 }
 
+// `inner` is given in the frame of `outer`.
+static inline mjcl_pose mjcl_nested_pose(mjcl_pose outer, mjcl_pose inner) {
+  return (mjcl_pose){mjcl_pose_point(outer, inner.pos), mjcl_quat_product(outer.quat, inner.quat)};
+}
+
+static inline mjcl_pose mjcl_inverse_pose(mjcl_pose pose) {
+  return (mjcl_pose){mjcl_unrotate(pose.quat, mjcl_times(pose.pos, -1)),
+                     {pose.quat.w, mjcl_times(pose.quat.axis, -1)}};
+}
+
 static inline mjcl_vec mjcl_load(const float v[3]) { return (mjcl_vec){v[0], v[1], v[2]}; }
+
+// All zeros is no rotation.
+static inline mjcl_quat mjcl_load_quat(const float q[4]) {
+  const bool is_zero = q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0;
+  return (mjcl_quat){is_zero ? 1 : q[0], mjcl_load(q + 1)};
+}
 
 // Of a row-major (3 x 3) matrix.
 static inline mjcl_vec mjcl_column(const float rows[9], int column) {
@@ -74,6 +99,12 @@ static inline void mjcl_store(mjcl_vec a, float out[3]) {
   out[0] = (float)a.x;
   out[1] = (float)a.y;
   out[2] = (float)a.z;
+}
+
+static inline void mjcl_put_vec(mjcl_vec a, double out[3]) {
+  out[0] = a.x;
+  out[1] = a.y;
+  out[2] = a.z;
 }
 
 // Of a row-major rotation. The largest of the four terms leads, for precision.

@@ -9,7 +9,6 @@
 #include "list.h"
 #include "space.h"
 
-#define MJCL_PI 3.14159265358979323846
 #define MJCL_RADIANS_PER_DEGREE (MJCL_PI / 180)
 // What MuJoCo lights a scene with that has no light at all.
 #define MJCL_AMBIENT_WITHOUT_LIGHTS 0.3f

@@ -21,21 +21,6 @@ static inline mjcl_pose mjcl_pose_at(const mjcl_array* pos, const mjcl_array* qu
   return (mjcl_pose){mjcl_vec_at(pos, row), mjcl_quat_at(quat, row)};
 }
 
-static inline void mjcl_put_vec(mjcl_vec a, double out[3]) {
-  out[0] = a.x;
-  out[1] = a.y;
-  out[2] = a.z;
-}
-
-// `inner` is given in the frame of `outer`.
-static inline mjcl_pose mjcl_nested_pose(mjcl_pose outer, mjcl_pose inner) {
-  const mjcl_quat a = outer.quat, b = inner.quat;
-  const mjcl_vec axis =
-      mjcl_along(mjcl_along(mjcl_cross(a.axis, b.axis), b.axis, a.w), a.axis, b.w);
-  return (mjcl_pose){mjcl_pose_point(outer, inner.pos),
-                     {a.w * b.w - mjcl_dot(a.axis, b.axis), axis}};
-}
-
 // An array of an mjData, or one made here, to be read like those of the model.
 #define MJCL_REALS(items, item_count) \
   ((mjcl_array){                      \

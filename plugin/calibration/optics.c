@@ -6,11 +6,6 @@ enum { NEWTON_STEPS = 20 };
 #define DIFFERENCE_STEP 1e-7
 #define LEAST_DEPTH_M 1e-6
 
-static mjcl_quat product(mjcl_quat a, mjcl_quat b) {
-  const mjcl_vec axis = mjcl_along(mjcl_cross(a.axis, b.axis), b.axis, a.w);
-  return (mjcl_quat){a.w * b.w - mjcl_dot(a.axis, b.axis), mjcl_along(axis, a.axis, b.w)};
-}
-
 static mjcl_quat normalised(mjcl_quat q) {
   const double length = hypot(q.w, mjcl_length(q.axis));
   return length > 0 ? (mjcl_quat){q.w / length, mjcl_times(q.axis, 1 / length)}
@@ -18,14 +13,14 @@ static mjcl_quat normalised(mjcl_quat q) {
 }
 
 mjcl_optics mjcl_optics_from_camera(const mjcl_camera* camera) {
-  const mjcl_quat quat = normalised((mjcl_quat){camera->quat[0], mjcl_load(camera->quat + 1)});
-  mjcl_optics optics = {
-      .body_from_eye = {mjcl_load(camera->mount.pos), product(quat, (mjcl_quat){.axis.x = 1})},
-      .focal_px = {camera->focal_px[0], camera->focal_px[1]},
-      .center_px = {0.5 * (camera->width_px - 1) + camera->shift_px[0],
-                    0.5 * (camera->height_px - 1) + camera->shift_px[1]},
-      .is_fisheye = camera->projection == MJCL_PROJECTION_FISHEYE,
-      .distance_m = 1};
+  const mjcl_quat quat = normalised(mjcl_load_quat(camera->quat));
+  mjcl_optics optics = {.body_from_eye = {mjcl_load(camera->mount.pos),
+                                          mjcl_quat_product(quat, (mjcl_quat){.axis.x = 1})},
+                        .focal_px = {camera->focal_px[0], camera->focal_px[1]},
+                        .center_px = {0.5 * (camera->width_px - 1) + camera->shift_px[0],
+                                      0.5 * (camera->height_px - 1) + camera->shift_px[1]},
+                        .is_fisheye = camera->projection == MJCL_PROJECTION_FISHEYE,
+                        .distance_m = 1};
   for (int i = 0; i < 8; i++) {
     optics.distortion[i] = camera->distortion[i];
   }
@@ -33,7 +28,7 @@ mjcl_optics mjcl_optics_from_camera(const mjcl_camera* camera) {
 }
 
 mjcl_quat mjcl_optics_quat(const mjcl_optics* optics) {
-  return product(optics->body_from_eye.quat, (mjcl_quat){.axis.x = -1});
+  return mjcl_quat_product(optics->body_from_eye.quat, (mjcl_quat){.axis.x = -1});
 }
 
 void mjcl_optics_to_camera(const mjcl_optics* optics, mjcl_camera* camera) {
@@ -64,7 +59,7 @@ mjcl_optics mjcl_optics_shrunk(const mjcl_optics* optics, int factor) {
 void mjcl_optics_turn(mjcl_optics* optics, mjcl_vec rotation) {
   const double half_rad = 0.5 * mjcl_length(rotation);
   const mjcl_quat turn = {cos(half_rad), mjcl_times(mjcl_unit(rotation), sin(half_rad))};
-  optics->body_from_eye.quat = normalised(product(optics->body_from_eye.quat, turn));
+  optics->body_from_eye.quat = normalised(mjcl_quat_product(optics->body_from_eye.quat, turn));
 }
 
 mjcl_optics mjcl_optics_moved(const mjcl_optics* optics, const double step[MJCL_UNKNOWNS]) {
@@ -91,7 +86,7 @@ mjcl_optics mjcl_optics_moved(const mjcl_optics* optics, const double step[MJCL_
 // The rotation vector, in a's axes, that turns it into b.
 static mjcl_vec turn_between(const mjcl_optics* a, const mjcl_optics* b) {
   const mjcl_quat from = a->body_from_eye.quat;
-  const mjcl_quat turn = product((mjcl_quat){-from.w, from.axis}, b->body_from_eye.quat);
+  const mjcl_quat turn = mjcl_quat_product((mjcl_quat){-from.w, from.axis}, b->body_from_eye.quat);
   const double angle_rad = 2 * atan2(mjcl_length(turn.axis), fabs(turn.w));
   return mjcl_times(mjcl_unit(turn.axis), copysign(angle_rad, turn.w));
 }

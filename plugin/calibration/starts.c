@@ -1,17 +1,11 @@
 // The guesses that the search begins with.
 #include "calibration/solver.h"
+#include "halton.h"
 
 #define SEARCH_SHARE_OF_DISTANCE 0.25
 
-// A point of Halton's sequence, from -1 to 1: evenly spread, and the same on every run.
-static double halton(size_t index, size_t base) {
-  double value = 0, unit = 1;
-  for (; index > 0; index /= base) {
-    unit /= (double)base;
-    value += unit * (double)(index % base);
-  }
-  return 2 * value - 1;
-}
+// From -1 to 1.
+static double halton(size_t index, size_t base) { return 2 * mjcl_halton(index, base) - 1; }
 
 // The cube of three such numbers, squeezed into the unit ball.
 static mjcl_vec in_ball(size_t index, const size_t bases[3]) {

@@ -7,7 +7,7 @@
 #include "status.h"
 
 enum { LEAST_MARKS = 30, LENS_ROUNDS = 2 };
-#define DEGREES (180 / 3.14159265358979323846)
+#define DEGREES (180 / MJCL_PI)
 #define CONVINCING_AGREEMENT 0.85
 #define LEAST_LIFT 0.4  // of the way from chance to full agreement
 #define MORE_VIEWS "add views in which the robot stands differently and fills more of the picture"

@@ -33,12 +33,6 @@ static inline void mjcl_wrench_add(mjcl_wrench* total, mjcl_wrench part, mjcl_ve
       mjcl_along(mjcl_along(total->torque, part.torque, 1), mjcl_cross(arm, part.force), 1);
 }
 
-// All zeros is no rotation.
-static inline mjcl_quat mjcl_load_quat(const float q[4]) {
-  const bool is_zero = q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0;
-  return (mjcl_quat){is_zero ? 1 : q[0], mjcl_load(q + 1)};
-}
-
 static inline mjcl_pose mjcl_taken_pose(const mjcl_taken_env* env, size_t body) {
   return (mjcl_pose){mjcl_load(env->body_pos + 3 * body),
                      mjcl_load_quat(env->body_quat + 4 * body)};

@@ -6,8 +6,6 @@
 
 #include "space.h"
 
-#define MJCL_PI 3.14159265358979323846
-
 // A product of two functions has nearly twice their bands.
 enum {
   MJCL_MAX_TERMS = MJCL_MAX_BANDS * MJCL_MAX_BANDS,

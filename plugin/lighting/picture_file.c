@@ -10,6 +10,7 @@
 
 #include <mjcl/lighting.h>
 
+#include "srgb.h"
 #include "status.h"
 
 // stb reads zeros past the end of an HDR file, and then either says nothing or never returns.
@@ -36,10 +37,6 @@ static void skip_bytes(void* context, int count) {
 
 static int is_at_end(void* context) { return ((source*)context)->is_cut_short; }
 
-static float linear_of_srgb(double level) {
-  return (float)(level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
-}
-
 static mjcl_status read_with_stb(const char* path, FILE* file, bool is_hdr,
                                  mjcl_radiance_picture* picture, mjcl_error* error) {
   int width = 0, height = 0;
@@ -57,7 +54,8 @@ static mjcl_status read_with_stb(const char* path, FILE* file, bool is_hdr,
   }
   float* values = malloc(count * sizeof *values);
   for (size_t i = 0; values && i < count; i++) {
-    values[i] = is_hdr ? ((float*)decoded)[i] : linear_of_srgb(((uint16_t*)decoded)[i] / 65535.0);
+    values[i] = is_hdr ? ((float*)decoded)[i]
+                       : (float)mjcl_linear_of_srgb(((uint16_t*)decoded)[i] / 65535.0);
   }
   stbi_image_free(decoded);
   *picture = (mjcl_radiance_picture){values, (uint32_t)width, (uint32_t)height};

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "space.h"
 #include "status.h"
 
-#define PI 3.14159265358979323846
 #define SANE(array) mjcl_are_sane(array, sizeof(array) / sizeof(float))
 
 bool mjcl_are_sane(const float* values, size_t count) {
@@ -217,9 +217,9 @@ mjcl_status mjcl_check_camera(const mjcl_camera* camera, uint32_t index, uint32_
                  "camera %u has the focal lengths %g and %g px; both must be positive", index,
                  camera->focal_px[0], camera->focal_px[1]);
   } else {
-    MJCL_REQUIRE(camera->fovy_rad >= 0 && camera->fovy_rad < PI,
+    MJCL_REQUIRE(camera->fovy_rad >= 0 && camera->fovy_rad < MJCL_PI,
                  "camera %u has a fovy of %g degrees; it must be between 0 and 180", index,
-                 camera->fovy_rad * 180 / PI);
+                 camera->fovy_rad * 180 / MJCL_PI);
   }
   const int term_count = is_orthographic                                 ? 0
                          : camera->projection == MJCL_PROJECTION_FISHEYE ? 4

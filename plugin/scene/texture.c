@@ -5,6 +5,7 @@
 #include "scene/assets.h"
 #include "scene/check.h"
 #include "scene/level.h"
+#include "srgb.h"
 #include "status.h"
 
 // One level. A texel is red, green, blue and alpha, from the lowest byte up.
@@ -20,8 +21,7 @@ static inline uint32_t* row_of(const image* level, int face, int y) {
 static void read_texels(const mjcl_texture* texture, image* level) {
   uint32_t linear[256];
   for (uint32_t value = 0; value < 256; value++) {
-    const double x = value / 255.0;
-    const double decoded = x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4);
+    const double decoded = mjcl_linear_of_srgb(value / 255.0);
     linear[value] = texture->is_srgb ? (uint32_t)lround(255 * decoded) : value;
   }
   const size_t given = (size_t)texture->width * texture->height;

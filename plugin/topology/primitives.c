@@ -2,9 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "space.h"
 #include "topology/surface.h"
-
-#define PI 3.14159265358979323846
 
 // One that names a vertex twice, as at a pole, is left out.
 static bool add_triangle(mjcl_surface* surface, uint32_t a, uint32_t b, uint32_t c) {
@@ -73,7 +72,7 @@ static bool add_ring(lathe* l, outline_point point) {
   l->last = own;
   bool is_added = true;
   for (uint32_t slice = 0; slice < own.count && is_added; slice++) {
-    const double x = cos(2 * PI * slice / l->slices), y = sin(2 * PI * slice / l->slices);
+    const double x = cos(2 * MJCL_PI * slice / l->slices), y = sin(2 * MJCL_PI * slice / l->slices);
     const mjcl_anchor anchor = {
         .pos = {(float)(point.radius * x), (float)(point.radius * y), (float)point.z},
         .normal = {(float)(point.normal_outward * x), (float)(point.normal_outward * y),
@@ -92,7 +91,8 @@ static bool add_ring(lathe* l, outline_point point) {
 static bool add_latitudes(lathe* l, uint32_t stacks, uint32_t first, uint32_t last, float reach) {
   bool is_added = true;
   for (uint32_t i = first; i <= last && is_added; i++) {
-    const double radius = i < stacks ? sin(PI * i / stacks) : 0, z = -cos(PI * i / stacks);
+    const double radius = i < stacks ? sin(MJCL_PI * i / stacks) : 0,
+                 z = -cos(MJCL_PI * i / stacks);
     is_added = add_ring(l, (outline_point){radius, z, radius, z, reach});
   }
   return is_added;

@@ -50,11 +50,6 @@ static mjcl_pose mesh_frame(const mjcl_model* m, int64_t mesh) {
   return mesh < 0 ? (mjcl_pose){.quat = {.w = 1}} : mjcl_pose_at(&m->mesh_pos, &m->mesh_quat, mesh);
 }
 
-static mjcl_pose inverse(mjcl_pose pose) {
-  return (mjcl_pose){mjcl_unrotate(pose.quat, mjcl_times(pose.pos, -1)),
-                     {pose.quat.w, mjcl_times(pose.quat.axis, -1)}};
-}
-
 static mjcl_vec mesh_size(mjcl_fields* fields, int64_t mesh) {
   const mjcl_model* m = &fields->model;
   mjcl_vec* size = &fields->mesh_sizes.items[mesh];
@@ -76,8 +71,8 @@ static mjcl_status follow_asset(const family* f, int64_t id, mjcl_error* error) 
                 mesh = mesh_of(m, shown(f, f->type), shown(f, f->data_id), id);
   if (mesh != old_mesh) {
     const mjcl_array old_pos = beneath(f, f->pos), old_quat = beneath(f, f->quat);
-    const mjcl_pose written =
-        mjcl_nested_pose(mjcl_pose_at(&old_pos, &old_quat, id), inverse(mesh_frame(m, old_mesh)));
+    const mjcl_pose written = mjcl_nested_pose(mjcl_pose_at(&old_pos, &old_quat, id),
+                                               mjcl_inverse_pose(mesh_frame(m, old_mesh)));
     MJCL_TRY(put_pose(f, id, mjcl_nested_pose(written, mesh_frame(m, mesh)), error));
   }
   if (mesh < 0 && mjcl_int(shown(f, f->type), id) != MJ_HFIELD) {

@@ -2,19 +2,10 @@
 #include <string.h>
 
 #include "adapters/mujoco/visual/visual.h"
+#include "halton.h"
 #include "status.h"
 
 static uint8_t level(double value) { return (uint8_t)lround(255 * fmin(fmax(value, 0), 1)); }
-
-// The digits of `index`, mirrored about the point: Halton's sequence.
-static double radical_inverse(uint32_t index, uint32_t base) {
-  double sum = 0, place = 1;
-  for (; index > 0; index /= base) {
-    place /= base;
-    sum += place * (index % base);
-  }
-  return sum;
-}
 
 // MuJoCo's colour for a segid, or black for -1.
 static void paint_segment(int32_t segid, bool is_id_color, uint8_t rgb[3]) {
@@ -23,7 +14,7 @@ static void paint_segment(int32_t segid, bool is_id_color, uint8_t rgb[3]) {
     if (is_id_color || segid < 0) {
       rgb[channel] = (uint8_t)(((uint32_t)segid + 1) >> 8 * channel);
     } else {
-      rgb[channel] = level(0.1 + 0.8 * radical_inverse((uint32_t)segid + 10, bases[channel]));
+      rgb[channel] = level(0.1 + 0.8 * mjcl_halton((uint32_t)segid + 10, bases[channel]));
     }
   }
 }

@@ -45,7 +45,7 @@ class Gradients(RendererBase):
         """The gradient of a loss by fields, for each environment, from that by its pictures.
 
         Args:
-            frames: A render of this renderer. It remembers its poses and fields, whatever ran since.
+            frames: A render of this renderer. It keeps its poses and fields, whatever ran since.
             color, depth, coverage: The gradient by each of these outputs, in that output's shape.
                 At least one is needed.
             wrt: Fields of the model, `xpos` and `xquat`, and more: docs/gradients.md lists them.

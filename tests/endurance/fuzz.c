@@ -9,9 +9,9 @@
 #include <mjcl/calibrate.h>
 #include <mjcl/transfer.h>
 
-#include "commands.h"
 #include "hash.h"
 #include "joints.h"
+#include "options.h"
 
 enum { MOST_WORDS = 32, BAKE_HEADER_BYTES = 80 };
 
@@ -55,19 +55,18 @@ static void joints(const uint8_t* bytes, size_t size) {
 
 // A word to a line.
 static void options(const uint8_t* bytes, size_t size) {
-  const cli_command* const commands[] = {&render_command, &view_command, &calibrate_command,
-                                         &bench_command};
-  char* text = strndup((const char*)bytes, size);
-  for (size_t i = 0; i < sizeof commands / sizeof(void*); i++) {
-    char *copy = strdup(text), *rest = copy, *words[MOST_WORDS + 1] = {"command"};
-    int count = 1;
-    while (rest && count < MOST_WORDS) {
-      words[count++] = strsep(&rest, "\n");
-    }
-    optind = 0;  // which makes getopt start afresh
-    (void)options_parse(&commands[i]->syntax, count, words, &(cli_options){0});
-    free(copy);
+  cli_syntax syntax = {.takes_model = true};
+  for (int i = 0; i < OPTION_COUNT; i++) {
+    syntax.options[i].accepted = i != (size % 2 ? OPTION_RESULT : OPTION_OUTPUT);
   }
+  char *text = strndup((const char*)bytes, size), *rest = text;
+  char* words[MOST_WORDS + 1] = {"command"};
+  int count = 1;
+  while (rest && count < MOST_WORDS) {
+    words[count++] = strsep(&rest, "\n");
+  }
+  optind = 0;  // which makes getopt start afresh
+  (void)options_parse(&syntax, count, words, &(cli_options){0});
   free(text);
 }
 

@@ -41,7 +41,8 @@ check_parsers() (
     mkdir -p "corpus/$parser"
     cp "$root/tests/endurance/seeds/$parser"/* "corpus/$parser"
     PARSER=$parser tests/endurance/fuzz "corpus/$parser" -seed=1 -max_len=2048 -timeout=120 \
-      "-max_total_time=${FUZZ_SECONDS:-30}" -close_fd_mask=3 -verbosity=0 -print_final_stats=1
+      "-max_total_time=${FUZZ_SECONDS:-30}" -close_fd_mask=3 -verbosity=0 \
+      -print_funcs=0 -print_final_stats=1
   done
 )
 

@@ -1,7 +1,5 @@
 // Finds where in each frustum each instance may be seen (mjcl_bounds and mjcl_sieve).
 
-#define LAST_BIN (MJCL_BINS - 1)
-
 INLINE float least8(float8 v) {
   const float4 four = LESSER(v.lo, v.hi);
   const float2 two = LESSER(four.lo, four.hi);
@@ -142,6 +140,16 @@ static float sort_distance(const world* w, global const mjcl_instance* instance,
   return magnitude(load3(instance->pos) - eye) - radius_m;
 }
 
+// A word of four rows, from `first` on.
+INLINE void store_rows(const world* w, global uint* sieve, uint first, uint word, uint4 bits) {
+  global uint* out = sieve + sieve_index(w, first, word);
+  const size_t step = sieve_index(w, 1, 0);
+  out[0] = bits.x;
+  out[step] = bits.y;
+  out[2 * step] = bits.z;
+  out[3 * step] = bits.w;
+}
+
 // Over (words of 32 instances, for each frustum) x environments.
 kernel void cull(WORLD_PARAMETERS) {
   if (get_global_id(1) >= JOB->env_count) {
@@ -155,14 +163,10 @@ kernel void cull(WORLD_PARAMETERS) {
     return;
   }
   global const mjcl_frustum* frustum = frustum_of(&w, frustum_id);
-  global mjcl_sieve* sieve = sieves_of(&w, frustum_id) + word;
-  global uint4* bins = (global uint4*)sieve->bins;
   const bool for_shadows = frustum->use == MJCL_FRUSTUM_SHADOW;
   const float3 eye = load3(frustum->origin);
 
-  for (int bin = 0; bin < MJCL_BINS; bin++) {
-    bins[bin] = 0;
-  }
+  uint bins[MJCL_BINS][4] = {{0}};
   uint opaque = 0;
   uint see_through = 0;
   uint varying = 0;
@@ -191,10 +195,10 @@ kernel void cull(WORLD_PARAMETERS) {
     if (find_bounds(&w, frustum, instance, bounds, &sides)) {
       const float4 above = GREATER(sides, (float4)0.0f);
       const float4 inside = LESSER(above, (float4)LAST_BIN);
-      sieve->bins[(int)inside.x][0] |= bit;
-      sieve->bins[(int)inside.y][1] |= bit;
-      sieve->bins[LAST_BIN - (int)inside.z][2] |= bit;
-      sieve->bins[LAST_BIN - (int)inside.w][3] |= bit;
+      bins[(int)inside.x][0] |= bit;
+      bins[(int)inside.y][1] |= bit;
+      bins[LAST_BIN - (int)inside.z][2] |= bit;
+      bins[LAST_BIN - (int)inside.w][3] |= bit;
     }
     if (instance->shape == MJCL_SHAPE_PLANE) {
       planes |= bit;
@@ -208,51 +212,14 @@ kernel void cull(WORLD_PARAMETERS) {
     bounds->high[1] = sides.w;
   }
 
+  global uint* sieve = sieve_of(&w, frustum_id);
   uint4 so_far = 0;
   for (int bin = 0; bin < MJCL_BINS; bin++) {
-    so_far |= bins[bin];
-    bins[bin] = so_far;
+    so_far |= (uint4)(bins[bin][0], bins[bin][1], bins[bin][2], bins[bin][3]);
+    store_rows(&w, sieve, 4 * bin, word, so_far);
   }
-  sieve->opaque = opaque;
-  sieve->see_through = see_through;
-  sieve->varying = varying;
-  sieve->planes = planes;
-  vstore2(low, 0, sieve->low);
-  vstore2(high, 0, sieve->high);
+  store_rows(&w, sieve, MJCL_SIEVE_ALL, word,
+             (uint4)(opaque | see_through, opaque, see_through, varying));
+  sieve[sieve_index(&w, MJCL_SIEVE_PLANES, word)] = planes;
+  store_rows(&w, sieve, MJCL_SIEVE_EXTENT, word, as_uint4((float4)(low, high)));
 }
-
-// A rectangle of bins, as the four rows of a sieve to read.
-typedef struct {
-  int4 rows;
-  bool is_everywhere;  // some ray does not go forward, so it has no bin
-} region;
-
-INLINE region region_of_bins(int low_x, int low_y, int high_x, int high_y) {
-  return (region){(int4)(high_x, high_y, LAST_BIN - low_x, LAST_BIN - low_y), false};
-}
-
-// Holds the rectangles of the `active` lanes.
-INLINE region region_of_lanes(lanem active, lanef low_x, lanef low_y, lanef high_x, lanef high_y) {
-#define BIN(value) to_lanei(lane_clamp(value, 0.0f, (float)LAST_BIN))
-  const lanei none = 0;
-  return (region){
-      lane_highest4(active ? BIN(high_x) : none, active ? BIN(high_y) : none,
-                    active ? LAST_BIN - BIN(low_x) : none, active ? LAST_BIN - BIN(low_y) : none),
-      false};
-#undef BIN
-}
-
-// The instances of a sieve that may be in the region.
-INLINE uint sift(global const mjcl_sieve* sieve, region area) {
-  const uint found = sieve->bins[area.rows.x][0] & sieve->bins[area.rows.y][1] &
-                     sieve->bins[area.rows.z][2] & sieve->bins[area.rows.w][3];
-  return area.is_everywhere ? ~0u : found;
-}
-
-// Visits the instance `id` for each bit of a word, in rising order.
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares `id`
-#define FOR_BITS(id, word, bits)                                                  \
-  for (uint left = (bits), id;                                                    \
-       left && (id = (word)*MJCL_WORD_BITS + popcount(~left & (left - 1)), true); \
-       left &= left - 1)
-// NOLINTEND(bugprone-macro-parentheses)

@@ -5,12 +5,12 @@
 INLINE float4 caster_extent(const world* w, uint frustum, int own) {
   const float4 signs = (float4)(1.0f, 1.0f, -1.0f, -1.0f);
   const float4 vast = 1e9f;  // leaves room for squares
-  global const mjcl_sieve* sieves = sieves_of(w, frustum);
+  global const uint* sieve = sieve_of(w, frustum);
   float4 least = vast;
   for (uint word = 0; word < w->job->word_count; word++) {
-    const float4 sides = signs * (float4)(sieves[word].low[0], sieves[word].low[1],
-                                          sieves[word].high[0], sieves[word].high[1]);
-    least = without(sieves[word].planes, word, own) ? -vast : LESSER(sides, least);
+    const float4 sides = signs * load4(extent_of(w, sieve, word));
+    const uint planes = sieve[sieve_index(w, MJCL_SIEVE_PLANES, word)];
+    least = without(planes, word, own) ? -vast : LESSER(sides, least);
   }
   return signs * GREATER(least, -vast);
 }
@@ -29,7 +29,7 @@ INLINE fence find_fence(const world* w, const sight* look, uint id, uint light) 
   const bool is_in_front = frustum->is_parallel
                                ? inner(normal, load3(frustum->axes[2])) < -1e-5f
                                : has_window(frustum) && inner(normal, from_light) < -rounding_m;
-  if (!is_in_front) {
+  if (!is_in_front || USES(CROWD)) {
     return NO_FENCE;
   }
 

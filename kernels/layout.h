@@ -21,11 +21,13 @@
 #define MJCL_FEATURE_SHADER (1 << 8)
 #define MJCL_FEATURE_HARMONICS (1 << 9)
 #define MJCL_FEATURE_SDF (1 << 10)
+#define MJCL_FEATURE_CROWD (1 << 11)  // sieves have more than MJCL_FEW_WORDS words
 
 // The kernels place, skin and cull take almost half of a build and depend on few features. So they
 // are run from a program with only those, which serves every output, sample count and shader.
 #define MJCL_FEATURE_PLACING (1 << 16)
-#define MJCL_PLACING_FEATURES (MJCL_FEATURE_MESHES | MJCL_FEATURE_MIRROR | MJCL_FEATURE_SDF)
+#define MJCL_PLACING_FEATURES \
+  (MJCL_FEATURE_MESHES | MJCL_FEATURE_MIRROR | MJCL_FEATURE_SDF | MJCL_FEATURE_CROWD)
 
 // The optional parts of a renderer (plugin/render/part.h).
 typedef enum mjcl_part_id {
@@ -42,6 +44,7 @@ enum {
   MJCL_INNER_BINS = 64,             // across a picture or a shadow window
   MJCL_BINS = MJCL_INNER_BINS + 2,  // the first and the last take all that lies outside
   MJCL_WORD_BITS = 32,
+  MJCL_FEW_WORDS = 6,
   MJCL_NODE_WIDTH = 4,
   MJCL_LEAF_COUNT_BITS = 4,
   MJCL_TREE_MAX_DEPTH = 32,
@@ -173,18 +176,23 @@ typedef struct mjcl_bounds {
   float sort_m;  // the order of transparent instances
 } mjcl_bounds;
 
-// Which of 32 instances a frustum may see where, a bit each. An instance may cover the bins
-// [x0, x1] x [y0, y1] if its bit is set in bins[x1][0], bins[y1][1], bins[LAST - x0][2] and
-// bins[LAST - y0][3]. That needs no lists, and costs the same for a range of any size.
-typedef struct mjcl_sieve {
-  uint32_t bins[MJCL_BINS][4];
-  uint32_t opaque;  // to a light: every caster
-  uint32_t see_through;
-  uint32_t varying;
-  uint32_t planes;
-  float low[2];  // around the bounds of all that are no planes
-  float high[2];
-} mjcl_sieve;
+// A sieve tells which instances a frustum may see where. Each of its rows has a bit for every
+// instance, in word_count words. The first rows are four for each bin: an instance may cover the
+// bins [x0, x1] x [y0, y1] if its bit is set in the rows 4 x1, 4 y1 + 1, 4 (LAST - x0) + 2 and
+// 4 (LAST - y0) + 3. That needs no lists, and costs the same for a range of any size.
+typedef enum mjcl_sieve_row {
+  MJCL_SIEVE_ALL = 4 * MJCL_BINS,
+  MJCL_SIEVE_OPAQUE,  // to a light: every caster
+  MJCL_SIEVE_SEE_THROUGH,
+  MJCL_SIEVE_VARYING,
+  MJCL_SIEVE_PLANES,
+  // Four rows of floats: low x y and high x y, around the bounds of all that are no planes.
+  MJCL_SIEVE_EXTENT,
+  MJCL_SIEVE_ROWS = MJCL_SIEVE_EXTENT + 7  // a multiple of four
+} mjcl_sieve_row;
+
+// What a sieve takes for each 32 instances.
+typedef uint32_t mjcl_sieve[MJCL_SIEVE_ROWS];
 
 //------------------------------------------------------------------------------------------ one job
 
@@ -205,7 +213,7 @@ typedef struct mjcl_job {
   uint32_t light_count;
   uint32_t camera_count;
   uint32_t skin_count;
-  uint32_t word_count;   // sieves per frustum
+  uint32_t word_count;   // in a row of a sieve
   uint32_t pixel_count;  // per environment
   mjcl_look look;
 

@@ -42,7 +42,7 @@ INLINE lanem next_bundle(ray r, lanem pending, bundle* b) {
          ((key == chosen) | ((octant == b->octant) & (4.0f * component3(reach, b->z) >= longest)));
 }
 
-INLINE lanem reaches_box(const bundle* b, global const float* box, lanef t_min, lanef t_max) {
+INLINE lanem reaches_box(const bundle* b, global const float* box, lanef t_max) {
   const int x = b->octant & 1 ? 3 : 0, y = b->octant & 2 ? 3 : 0, z = b->octant & 4 ? 3 : 0;
   const lane3 enter =
       make3(box[x] * b->inverse_dir.x + b->offset.x, box[1 + y] * b->inverse_dir.y + b->offset.y,
@@ -50,7 +50,7 @@ INLINE lanem reaches_box(const bundle* b, global const float* box, lanef t_min, 
   const lane3 leave = make3(box[3 - x] * b->inverse_dir.x + b->offset.x,
                             box[4 - y] * b->inverse_dir.y + b->offset.y,
                             box[5 - z] * b->inverse_dir.z + b->offset.z);
-  return lane_max(lane_max(enter.x, enter.y), lane_max(enter.z, t_min)) <=
+  return lane_max(lane_max(enter.x, enter.y), lane_max(enter.z, 0.0f)) <=
          lane_min(lane_min(leave.x, leave.y), lane_min(leave.z, t_max));
 }
 
@@ -62,7 +62,7 @@ INLINE lanef edge_side(lanef ax, lanef ay, lanef bx, lanef by) {
 
 // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013).
 INLINE lanem hits_triangle(const bundle* b, global const float* corners, bool two_sided,
-                           lanef t_min, lanef t_max, lanef* t) {
+                           lanef t_max, lanef* t) {
   lanef x[3], y[3];
 #pragma unroll
   for (int k = 0; k < 3; k++) {
@@ -72,21 +72,22 @@ INLINE lanem hits_triangle(const bundle* b, global const float* corners, bool tw
   }
   const lane3 sides = make3(edge_side(x[1], y[1], x[2], y[2]), edge_side(x[2], y[2], x[0], y[0]),
                             edge_side(x[0], y[0], x[1], y[1]));
-  lanem inside = smallest3(sides) >= 0.0f;
+  // How far inside, as one number: a chain of masks would take longer.
+  lanef inside = smallest3(sides);
   if (two_sided) {
-    inside |= largest3(sides) <= 0.0f;
+    inside = lane_max(inside, -largest3(sides));
   }
-  // A triangle seen edge-on gives NaN, which fails both comparisons.
+  // A triangle seen edge-on gives NaN, which lane_min hands on.
   const lanef z = dot3(sides, make3(corners[b->z], corners[4 + b->z], corners[8 + b->z])) /
                   (sides.x + sides.y + sides.z);
   *t = (z - b->origin_z) * b->inverse_z;
-  return inside & (*t >= t_min) & (*t <= t_max);
+  return lane_min(inside, lane_min(t_max - *t, *t)) >= 0.0f;
 }
 
 // Shortens *t_max and sets *triangle in the lanes that hit. With `any_will_do`, a lane stops at its
 // first hit. Lanes with *t_max < 0 are idle.
 INLINE void walk_tree(global const mjcl_mesh_header* mesh, const bundle* b, bool two_sided,
-                      bool any_will_do, lanef t_min, lanef* t_max, lanei* triangle) {
+                      bool any_will_do, lanef* t_max, lanei* triangle) {
   global const mjcl_node* nodes = (global const mjcl_node*)(mesh + 1);
   global const float* corners = MESH_TABLE(mesh, const float, positions);
   uint stack[(MJCL_NODE_WIDTH - 1) * MJCL_TREE_MAX_DEPTH + 1];
@@ -101,7 +102,7 @@ INLINE void walk_tree(global const mjcl_mesh_header* mesh, const bundle* b, bool
       uint reached = 0;
 #pragma unroll
       for (int slot = 0; slot < MJCL_NODE_WIDTH; slot++) {
-        reached |= (uint)lane_any(reaches_box(b, node->box[slot], t_min, *t_max)) << slot;
+        reached |= (uint)lane_any(reaches_box(b, node->box[slot], *t_max)) << slot;
       }
 #pragma unroll
       for (int k = 0; k < MJCL_NODE_WIDTH; k++) {
@@ -115,7 +116,7 @@ INLINE void walk_tree(global const mjcl_mesh_header* mesh, const bundle* b, bool
     const int end = first + (child & ((1 << MJCL_LEAF_COUNT_BITS) - 1));
     for (int id = first; id < end; id++) {
       lanef t;
-      const lanem hit = hits_triangle(b, corners + 12 * id, two_sided, t_min, *t_max, &t);
+      const lanem hit = hits_triangle(b, corners + 12 * id, two_sided, *t_max, &t);
       *t_max = hit ? (any_will_do ? (lanef)-1.0f : t) : *t_max;
       *triangle = hit ? (lanei)id : *triangle;
     }
@@ -139,7 +140,7 @@ INLINE lanem hits_mesh(global const mjcl_mesh_header* mesh, ray r, bool two_side
     bundle b;
     const lanem members = next_bundle(r, pending, &b);
     lanef rest = members ? *t - start : (lanef)-1.0f;
-    walk_tree(mesh, &b, two_sided, any_will_do, 0.0f, &rest, triangle);
+    walk_tree(mesh, &b, two_sided, any_will_do, &rest, triangle);
     *t = (members & (*triangle >= 0)) ? start + rest : *t;
     pending &= !members;
   }

@@ -35,30 +35,15 @@ INLINE void blend_sum(const world* w, paint sum, canvas* back, second_pass* agai
 INLINE int next_see_through(const world* w, const sight* look, int last) {
   global const mjcl_bounds* bounds = look->bounds;
   int next = -1;
-  for (uint word = 0; word < w->job->word_count; word++) {
-    const uint see_through = look->sieves[word].see_through;
-    FOR_BITS(id, word, see_through ? sift(look->sieves + word, look->area) & see_through : 0) {
-      const float sort_m = bounds[id].sort_m;
-      const bool is_later = last < 0 || sort_m > bounds[last].sort_m ||
-                            (sort_m == bounds[last].sort_m && (int)id > last);
-      if (is_later && (next < 0 || sort_m < bounds[next].sort_m)) {
-        next = id;
-      }
+  FOR_SIFTED(id, w, look->sieve, look->area, MJCL_SIEVE_SEE_THROUGH) {
+    const float sort_m = bounds[id].sort_m;
+    const bool is_later = last < 0 || sort_m > bounds[last].sort_m ||
+                          (sort_m == bounds[last].sort_m && (int)id > last);
+    if (is_later && (next < 0 || sort_m < bounds[next].sort_m)) {
+      next = id;
     }
   }
   return next;
-}
-
-// A mirror's image starts at the mirror.
-INLINE lanef nearest_visible(const sight* look, const ray* r) {
-  global const mjcl_view* view = look->view;
-  if (!is_mirror_image(look)) {
-    return view->calibration.near_m;
-  }
-  const lane3 normal = read3(view->mirror_normal);
-  const lane3 from_eye = sub3(r->origin, read3(look->frustum->origin));
-  const lanef t = (view->mirror_height_m - dot3(from_eye, normal)) / dot3(r->dir, normal);
-  return lane_max(just_beyond(t), view->calibration.near_m);
 }
 
 // The premultiplied sum over the samples of a pixel.
@@ -179,12 +164,17 @@ STAGE bool paint_sight(const world* w, const sight* look, lanem active, canvas* 
                        hit* solid) {
   const int count = samples_needed(w, look);
   hit hits[MJCL_SAMPLES];
+  if (has_patches(count)) {
+    trace_patches(w, look, active, hits);
+  }
   lanei pending = 0;
   for (int i = 0; i < count; i++) {
     ray storage;
     const ray* r = sample_ray(&look->rays, count, i, &storage);
-    trace(w, look, OPAQUE_ONES, r, nearest_visible(look, r),
-          active ? (lanef)look->view->calibration.far_m : (lanef)-1.0f, hits + i);
+    if (!has_patches(count)) {
+      trace(w, look, OPAQUE_ONES, r, nearest_visible(look, r),
+            active ? (lanef)look->view->calibration.far_m : (lanef)-1.0f, hits + i);
+    }
     if (USES(GEOMETRY) && solid) {
       *solid = hits[i];
     }

@@ -19,6 +19,7 @@
 #include "place.cl"
 #include "skin.cl"
 #include "world_mesh.cl"
+#include "sieve.cl"
 #include "cull.cl"
 
 #if !(MJCL_FEATURES & MJCL_FEATURE_PLACING)
@@ -49,6 +50,7 @@
 
 #include "volume.cl"
 #include "samples.cl"
+#include "patches.cl"
 #include "paint.cl"
 #include "repeat.cl"
 #include "film.cl"

@@ -36,15 +36,18 @@ typedef struct {
 
 // Whether a frustum sees the same instances in an area of both environments, and none that varies.
 INLINE bool sees_the_same(const world* a, const world* b, uint frustum, region area) {
-  global const mjcl_sieve* ours = sieves_of(a, frustum);
-  global const mjcl_sieve* theirs = sieves_of(b, frustum);
-  uint difference = 0;
-  for (uint word = 0; word < a->job->word_count && !difference; word++) {
-    const uint bits = sift(ours + word, area);
-    difference =
-        (bits ^ sift(theirs + word, area)) | (bits & (ours[word].varying | theirs[word].varying));
+  global const uint* ours = sieve_of(a, frustum);
+  global const uint* theirs = sieve_of(b, frustum);
+  FOR_WORDS(word, a,
+            sift_words(a, ours, area, ALL_OF_THEM, group) |
+                sift_words(b, theirs, area, ALL_OF_THEM, group)) {
+    const uint bits = in_region(a, ours, area, word);
+    const size_t varying = sieve_index(a, MJCL_SIEVE_VARYING, word);
+    if ((bits ^ in_region(a, theirs, area, word)) | (bits & (ours[varying] | theirs[varying]))) {
+      return false;
+    }
   }
-  return !difference;
+  return true;
 }
 
 // For two environments that share the still instances. `shadows` is the log of either.
@@ -68,13 +71,15 @@ STAGE bool has_same_inputs(const world* a, const world* b, uint camera, region a
 
 // What an environment must share for a packet to be a copy, judged by what may be seen in it.
 INLINE sharing needed_sharing(const world* w, const sight* look) {
-  uint seen = 0, varying = 0;
-  for (uint word = 0; word < w->job->word_count; word++) {
-    const uint bits = sift(look->sieves + word, look->area);
+  uint seen = 0;
+  FOR_SIFTED_WORDS(word, w, look->sieve, look->area, ALL_OF_THEM) {
+    const uint bits = in_region(w, look->sieve, look->area, word);
+    if (bits & look->sieve[sieve_index(w, MJCL_SIEVE_VARYING, word)]) {
+      return SHARES_NOTHING;
+    }
     seen |= bits;
-    varying |= bits & look->sieves[word].varying;
   }
-  return varying ? SHARES_NOTHING : seen ? SHARES_STILL_ONES : SHARES_SKY;
+  return seen ? SHARES_STILL_ONES : SHARES_SKY;
 }
 
 // These two are for an environment that shares what the packet `needs`.

@@ -26,13 +26,16 @@ INLINE const ray* sample_ray(const beam* b, int count, int index, ray* storage) 
   return storage;
 }
 
-// How many instances may be in a packet, and one of them.
+// Whether none, one or more instances may be in a packet, and which if one.
 INLINE uint count_candidates(const world* w, const sight* look, uint* some) {
   uint count = 0;
-  for (uint word = 0; word < w->job->word_count; word++) {
-    const uint bits = selected_bits(look->sieves + word, look->area, ALL_OF_THEM);
+  FOR_SIFTED_WORDS(word, w, look->sieve, look->area, ALL_OF_THEM) {
+    const uint bits = sift(w, look->sieve, look->area, ALL_OF_THEM, word);
     count += popcount(bits);
     *some = bits ? word * MJCL_WORD_BITS + popcount(bits - 1) : *some;
+    if (count > 1) {
+      return count;
+    }
   }
   return count;
 }

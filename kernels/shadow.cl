@@ -75,10 +75,10 @@ STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, cons
   if (look->log) {
     log_shadow(look->log, light, area);
   }
-  global const mjcl_sieve* sieves = sieves_of(w, frustum_id);
+  global const uint* sieve = sieve_of(w, frustum_id);
   global const mjcl_bounds* bounds = bounds_of(w, frustum_id);
-  for (uint word = 0; word < w->job->word_count; word++) {
-    FOR_BITS(id, word, without(selected_bits(sieves + word, area, OPAQUE_ONES), word, own)) {
+  FOR_SIFTED_WORDS(word, w, sieve, area, OPAQUE_ONES) {
+    FOR_BITS(id, word, without(sift(w, sieve, area, OPAQUE_ONES, word), word, own)) {
       global const mjcl_bounds* b = bounds + id;
       const lanem is_behind =
           lane_min(depth_inside(at, b->low, b->high), at->depth_m - b->near_m) >= 0.0f;
@@ -91,12 +91,17 @@ STAGE lanem cast_shadow_rays(const world* w, const sight* look, uint light, cons
   return active & !open;
 }
 
-// Most of a floor is nowhere near a shadow, and this finds that out in a few steps.
+// Most of a floor is nowhere near a shadow, and this finds that out in a few steps. For a crowd,
+// sifting takes fewer.
 INLINE bool is_clear(const world* w, uint frustum, const spot* at, int own, lanem active) {
-  global const mjcl_sieve* sieves = sieves_of(w, frustum);
+  if (USES(CROWD)) {
+    return false;
+  }
+  global const uint* sieve = sieve_of(w, frustum);
   for (uint word = 0; word < w->job->word_count; word++) {
-    if (without(sieves[word].planes, word, own) ||
-        lane_any(active & (depth_inside(at, sieves[word].low, sieves[word].high) >= 0.0f))) {
+    global const float* extent = extent_of(w, sieve, word);
+    if (without(sieve[sieve_index(w, MJCL_SIEVE_PLANES, word)], word, own) ||
+        lane_any(active & (depth_inside(at, extent, extent + 2) >= 0.0f))) {
       return false;
     }
   }

@@ -36,7 +36,7 @@ typedef struct {
   global const mjcl_view* view;
   global const mjcl_frustum* camera;   // the real one
   global const mjcl_frustum* frustum;  // the one that the rays come from
-  global const mjcl_sieve* sieves;
+  global const uint* sieve;
   global const mjcl_bounds* bounds;
 } sight;
 
@@ -47,7 +47,7 @@ INLINE void open_sight(const world* w, uint camera, bool is_mirrored, sight* loo
   look->view = view_of(w, camera);
   look->camera = frustum_of(w, camera);
   look->frustum = frustum_of(w, frustum);
-  look->sieves = sieves_of(w, frustum);
+  look->sieve = sieve_of(w, frustum);
   look->bounds = bounds_of(w, frustum);
 }
 

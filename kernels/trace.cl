@@ -26,21 +26,13 @@ INLINE void hit_shown(const world* w, const sight* look, uint id, const ray* r, 
 }
 
 // Which instances of a sieve a trace is for.
-typedef enum { OPAQUE_ONES, ALL_OF_THEM } selection;
-
-INLINE uint selected_bits(global const mjcl_sieve* sieve, region area, selection which) {
-  return sift(sieve, area) &
-         (which == ALL_OF_THEM ? sieve->opaque | sieve->see_through : sieve->opaque);
-}
+typedef mjcl_sieve_row selection;
+#define OPAQUE_ONES MJCL_SIEVE_OPAQUE
+#define ALL_OF_THEM MJCL_SIEVE_ALL
 
 // Whether no instance at all may be in the packet.
 INLINE bool is_empty(const world* w, const sight* look) {
-  uint word = 0;
-  do {
-    if (selected_bits(look->sieves + word, look->area, ALL_OF_THEM)) {
-      return false;
-    }
-  } while (++word < w->job->word_count);
+  FOR_SIFTED(id, w, look->sieve, look->area, ALL_OF_THEM) { return false; }
   return true;
 }
 
@@ -49,6 +41,18 @@ INLINE void hit_unless_hidden(const world* w, const sight* look, uint id, const 
   if (lane_any(nearest->t >= look->bounds[id].near_m)) {
     hit_shown(w, look, id, r, t_min, nearest);
   }
+}
+
+// A mirror's image starts at the mirror.
+INLINE lanef nearest_visible(const sight* look, const ray* r) {
+  global const mjcl_view* view = look->view;
+  if (!is_mirror_image(look)) {
+    return view->calibration.near_m;
+  }
+  const lane3 normal = read3(view->mirror_normal);
+  const lane3 from_eye = sub3(r->origin, read3(look->frustum->origin));
+  const lanef t = (view->mirror_height_m - dot3(from_eye, normal)) / dot3(r->dir, normal);
+  return lane_max(just_beyond(t), view->calibration.near_m);
 }
 
 // Meshes are traced last and from near to far, so that hidden ones cost next to nothing.
@@ -60,19 +64,16 @@ INLINE void trace(const world* w, const sight* look, selection which, const ray*
   *nearest = no_hit(t_max);
   uint meshes[SORTED_MESHES];
   int mesh_count = 0;
-  for (uint word = 0; word < w->job->word_count; word++) {
-    FOR_BITS(id, word, selected_bits(look->sieves + word, look->area, which)) {
-      if (!is_mesh(instance_of(w, id)) || mesh_count == SORTED_MESHES) {
-        hit_unless_hidden(w, look, id, r, t_min, nearest);
-        continue;
-      }
-      int place = mesh_count++;
-      for (; place > 0 && look->bounds[meshes[place - 1]].near_m > look->bounds[id].near_m;
-           place--) {
-        meshes[place] = meshes[place - 1];
-      }
-      meshes[place] = id;
+  FOR_SIFTED(id, w, look->sieve, look->area, which) {
+    if (!is_mesh(instance_of(w, id)) || mesh_count == SORTED_MESHES) {
+      hit_unless_hidden(w, look, id, r, t_min, nearest);
+      continue;
     }
+    int place = mesh_count++;
+    for (; place > 0 && look->bounds[meshes[place - 1]].near_m > look->bounds[id].near_m; place--) {
+      meshes[place] = meshes[place - 1];
+    }
+    meshes[place] = id;
   }
   for (int i = 0; i < mesh_count; i++) {
     hit_unless_hidden(w, look, meshes[i], r, t_min, nearest);

@@ -107,8 +107,8 @@ INLINE global mjcl_bounds* bounds_of(const world* w, uint frustum) {
   return SCRATCH(w, mjcl_bounds, bounds) + frustum * instance_count(w);
 }
 
-INLINE global mjcl_sieve* sieves_of(const world* w, uint frustum) {
-  return SCRATCH(w, mjcl_sieve, sieves) + frustum * w->job->word_count;
+INLINE global uint* sieve_of(const world* w, uint frustum) {
+  return SCRATCH(w, uint, sieves) + frustum * w->job->word_count * MJCL_SIEVE_ROWS;
 }
 
 INLINE global const mjcl_mesh_header* mesh_of(const world* w,

@@ -69,11 +69,9 @@ INLINE bool may_show(const world* w, const sight* look, int x, int y, uint flags
     return true;
   }
   const region area = packet_region(look->view, x, y, 1);
-  for (uint word = 0; word < w->job->word_count; word++) {
-    FOR_BITS(id, word, selected_bits(look->sieves + word, area, ALL_OF_THEM)) {
-      if ((instance_of(w, id)->flags & flags) == flags) {
-        return true;
-      }
+  FOR_SIFTED(id, w, look->sieve, area, ALL_OF_THEM) {
+    if ((instance_of(w, id)->flags & flags) == flags) {
+      return true;
     }
   }
   return false;

@@ -6,10 +6,12 @@
 // What stands between the light and each `active` point, which is at t = 1 of *r.
 STAGE void find_casters(const world* w, uint light, const ray* r, lanef t_min, lanem active,
                         hit* restrict caster) {
-  global const mjcl_sieve* sieves = sieves_of(w, light_frustum(w, light));
+  global const uint* sieve = sieve_of(w, light_frustum(w, light));
   *caster = no_hit(active ? (lanef)0.9999f : (lanef)-1.0f);
   for (uint word = 0; word < w->job->word_count; word++) {
-    FOR_BITS(id, word, sieves[word].opaque) { hit_instance(w, id, r, t_min, caster); }
+    FOR_BITS(id, word, sieve[sieve_index(w, OPAQUE_ONES, word)]) {
+      hit_instance(w, id, r, t_min, caster);
+    }
   }
   FOR_DISTINCT(id, mask, caster->instance) {
     if (!is_mesh(instance_of(w, id))) {

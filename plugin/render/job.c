@@ -165,6 +165,9 @@ mjcl_status mjcl_job_plan(mjcl_renderer* renderer, const mjcl_batch* batch, mjcl
         mjcl_check_geom(geom, "extra_geoms", i, plan->job.body_count, &renderer->assets, error));
     MJCL_TRY(plan_geom(renderer, geom, plan, &skinned_bytes, error));
   }
+  const bool is_crowd =
+      geom_count + batch->extra_geom_count > (size_t)MJCL_FEW_WORDS * MJCL_WORD_BITS;
+  plan->recipe.features |= is_crowd ? MJCL_FEATURE_CROWD : 0;
   return plan_scratch(&plan->job, skinned_bytes, error);
 }
 

@@ -60,6 +60,29 @@ START_TEST(chunks_do_not_change_a_byte) {
 }
 END_TEST
 
+// Sieves of many words are stored and read in another way.
+START_TEST(hidden_crowd_does_not_change_a_byte) {
+  enum { SPACING = 151, COUNT = 5 };
+  static mjcl_geom crowd[sizeof rig.geoms / sizeof rig.geoms[0] * SPACING];
+  showcase_build(SIDE_PX);
+  rig.lights[2].mount.body = 0;  // so that packets are copied
+  mjcl_frames few = render(batch_of_states(0, COUNT));
+
+  for (size_t i = 0; i < (size_t)rig.scene.geom_count * SPACING; i++) {
+    crowd[i] = rig.geoms[i / SPACING];
+    crowd[i].shape = i % SPACING == SPACING - 1 ? crowd[i].shape : MJCL_SHAPE_NONE;
+  }
+  rig.scene.geoms = crowd;
+  rig.scene.geom_count *= SPACING;
+  mjcl_frames many = render(batch_of_states(0, COUNT));
+  for (size_t env = 0; env < COUNT; env++) {
+    ck_assert(frames_equal(rig.renderer, &few, env, &many, env));
+  }
+  frames_destroy(&few);
+  frames_destroy(&many);
+}
+END_TEST
+
 static void assert_nothing_is_seen(const mjcl_frames* batch_frames, size_t env) {
   const mjcl_frames frames = mjcl_frames_skip(rig.renderer, batch_frames, env);
   for (size_t pixel = 0; pixel < mjcl_renderer_pixel_count(rig.renderer); pixel++) {
@@ -206,6 +229,7 @@ END_TEST
 void add_tests(TCase* tests) {
   tcase_add_test(tests, state_gives_the_same_bytes_in_any_slot_and_batch);
   tcase_add_loop_test(tests, chunks_do_not_change_a_byte, 0, 2);
+  tcase_add_test(tests, hidden_crowd_does_not_change_a_byte);
   tcase_add_test(tests, diverged_environment_is_black_and_flagged_and_spares_its_neighbours);
   tcase_add_test(tests, each_camera_gives_what_it_would_alone);
   tcase_add_test(tests, picture_of_any_size_is_filled);

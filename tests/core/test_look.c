@@ -1,4 +1,5 @@
 // Multisampling, the mirror, transparency, fog and haze.
+#include "support/meshes.h"
 #include "support/oracle.h"
 
 static const vec kRed = {1, 0, 0};
@@ -69,6 +70,24 @@ START_TEST(samples_find_a_strip_that_misses_every_pixel_centre) {
   render_strip(0, 0.25);
   assert_covered(MIDDLE, 0.25, 1e-6);
   ck_assert_uint_eq(pixels_of_object(0), 0);
+}
+END_TEST
+
+// Colour traces the samples of a mesh in patches, and coverage one by one.
+START_TEST(samples_of_a_mesh_stay_with_their_pixels) {
+  rig.scene.look.samples = 4;
+  rig_set_mesh(0, torus_mesh());
+  painted(rig_add_geom(MJCL_SHAPE_MESH, all(0), all(0.7)), kRed, 1)->flags = MJCL_GEOM_FOREGROUND;
+  store(rig.scene.look.background, kBlue);
+  look_down_in_even_light();
+  rig_render();
+  size_t edge_count = 0;
+  for (size_t pixel = 0; pixel < PIXEL_COUNT; pixel++) {
+    const float share = rig.frames.coverage[pixel];
+    assert_color(pixel, mix(kBlue, kRed, share), COLOR_TOLERANCE);
+    edge_count += share > 0 && share < 1;
+  }
+  ck_assert_uint_ge(edge_count, 80);
 }
 END_TEST
 
@@ -242,6 +261,7 @@ void add_tests(TCase* tests) {
   tcase_add_test(tests, four_samples_cover_an_edge_in_quarters);
   tcase_add_loop_test(tests, any_number_of_samples_covers_an_edge_to_within_one, 0, 4);
   tcase_add_test(tests, samples_find_a_strip_that_misses_every_pixel_centre);
+  tcase_add_test(tests, samples_of_a_mesh_stay_with_their_pixels);
   tcase_add_test(tests, depth_and_segmentation_stay_at_the_pixel_centre);
   tcase_add_test(tests, only_foreground_that_is_seen_counts_as_coverage);
   tcase_add_loop_test(tests, mirror_adds_an_image_to_its_own_color, 0, 2);

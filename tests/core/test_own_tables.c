@@ -32,6 +32,7 @@ static mjcl_batch make_population(void) {
   geoms[1][4].material.rgba[0] = 0;
   lights[2][1].direction[0] = -1;
   cameras[3][0].fovy_rad = 0.7F;
+  cameras[3][2].distortion[0] = 0.3F;
   rig_set_scene();
   return (mjcl_batch){.env_count = ROW_COUNT,
                       .body_pos = (float*)body_pos,

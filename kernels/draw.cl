@@ -71,19 +71,18 @@ INLINE void add_mirror_image(const world* w, sight* image, const beam* own, canv
   picture->color = step3(picture->color, painted.color, picture->mirror_share);
 }
 
-// `sights` are the camera's and its mirror image's.
-STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const outputs* out,
-                       const placement* where) {
+// `sights` are the camera's and its mirror image's. `bent` is only read for a distorted view.
+STAGE void draw_packet(const world* w, sight sights[2], int x, int y, const bent_packet* bent,
+                       const outputs* out, const placement* where) {
   const placement at = *where;
   sight* look = sights;
   global const mjcl_view* view = look->view;
-  const beam own = pixel_beam(&view->calibration, view->is_distorted, (float)x + LANE_COLUMN,
-                              (float)y + LANE_ROW);
+  const beam own =
+      has_distortion(view)
+          ? beam_from_eye(bent->dir, bent->right, bent->down, bent->exists)
+          : pixel_beam(&view->calibration, false, (float)x + LANE_COLUMN, (float)y + LANE_ROW);
 
   const lanem active = own.exists & lanes_if(!view->is_diverged);
-  if (USES(LENSES) && view->is_distorted) {
-    look->area = distorted_region(look->frustum, &own);
-  }
   beam_in_world(look->frustum, &own, &look->rays);
   if (USES(COLOR) && USES(BACKDROPS)) {
     placement in_row = at;
@@ -145,13 +144,15 @@ INLINE void extend_copy(const world* w, const outputs* out, placement at, uint e
 
 #define TILE_PACKETS (TILE_WIDTH * TILE_HEIGHT / (PACKET_SIDE * PACKET_SIDE))
 
+// `is_first` tells that the two arrays hold nothing of the environment before this one.
 INLINE void draw_tile(const world* w, uint camera, int left, int top, const outputs* out,
-                      original* originals) {
+                      original* originals, bent_packet* bent_packets, bool is_first) {
   global const mjcl_view* view = view_of(w, camera);
   const int width = view->calibration.width_px, height = view->calibration.height_px;
   const size_t first_pixel =
       (size_t)w->env * w->job->pixel_count + INPUT(w, uint, first_pixels)[camera];
   const sharing shares = w->job->envs_per_item > 1 ? find_sharing(w, camera) : SHARES_NOTHING;
+  const bool is_bent_anew = has_distortion(view) && (is_first || !keeps_optics(w, camera));
   shadow_log log;
   sight sights[2];
   open_sight(w, camera, false, sights);
@@ -170,7 +171,12 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
       const placement at = {first_pixel + (size_t)y * width + x, width,
                             LESSER(width - x, PACKET_SIDE), LESSER(height - y, PACKET_SIDE)};
       const int bin_x = (x >> view->bin_shift) + 1, bin_y = (y >> view->bin_shift) + 1;
-      sights[0].area = region_of_bins(bin_x, bin_y, bin_x, bin_y);
+      bent_packet* bent = bent_packets + (USES(LENSES) ? from - originals : 0);
+      if (is_bent_anew) {
+        bend_packet(sights, x, y, bent);
+      }
+      sights[0].area =
+          has_distortion(view) ? bent->area : region_of_bins(bin_x, bin_y, bin_x, bin_y);
       const sharing needs = shares == SHARES_NOTHING ? shares : needed_sharing(w, sights);
       const bool is_shared = needs != SHARES_NOTHING && needs <= shares;
       if (is_shared && can_copy(w, sights, camera, needs, from)) {
@@ -179,7 +185,7 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
       }
       log.lights = 0;
       sights[0].log = is_shared ? &log : 0;
-      draw_packet(w, sights, x, y, out, &at);
+      draw_packet(w, sights, x, y, bent, out, &at);
       if (is_shared) {
         offer_copy(w, sights, camera, needs, from);
       }
@@ -196,12 +202,13 @@ kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth, globa
   const uint camera = get_global_id(2) % JOB->camera_count;
   const uint first_env = get_global_id(2) / JOB->camera_count * JOB->envs_per_item;
   original originals[TILE_PACKETS];
+  bent_packet bent_packets[USES(LENSES) ? TILE_PACKETS : 1];
   for (int i = 0; i < TILE_PACKETS; i++) {
     originals[i].needs = SHARES_NOTHING;
   }
   for (uint env = first_env; env < min(first_env + JOB->envs_per_item, JOB->env_count); env++) {
     const world w = WORLD(env);
     draw_tile(&w, camera, get_global_id(0) * TILE_WIDTH, get_global_id(1) * TILE_HEIGHT, &out,
-              originals);
+              originals, bent_packets, env == first_env);
   }
 }

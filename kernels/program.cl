@@ -53,6 +53,7 @@
 #include "patches.cl"
 #include "paint.cl"
 #include "repeat.cl"
+#include "lens.cl"
 #include "film.cl"
 #include "draw.cl"
 #include "point_cloud.cl"

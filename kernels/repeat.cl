@@ -11,9 +11,7 @@ typedef enum {
 static sharing find_sharing(const world* w, uint camera) {
   global const mjcl_view* view = view_of(w, camera);
   global const mjcl_frustum* frustum = frustum_of(w, camera);
-  // A distorted packet's bins are not known without its rays.
-  if (view->is_diverged || view->is_distorted || view->direction_varies ||
-      (frustum->varies && frustum->is_parallel)) {
+  if (view->is_diverged || view->direction_varies || (frustum->varies && frustum->is_parallel)) {
     return SHARES_NOTHING;
   }
   bool varies = frustum->varies ||
@@ -41,9 +39,10 @@ INLINE bool sees_the_same(const world* a, const world* b, uint frustum, region a
   FOR_WORDS(word, a,
             sift_words(a, ours, area, ALL_OF_THEM, group) |
                 sift_words(b, theirs, area, ALL_OF_THEM, group)) {
-    const uint bits = in_region(a, ours, area, word);
+    const uint bits = sift(a, ours, area, ALL_OF_THEM, word);
     const size_t varying = sieve_index(a, MJCL_SIEVE_VARYING, word);
-    if ((bits ^ in_region(a, theirs, area, word)) | (bits & (ours[varying] | theirs[varying]))) {
+    if ((bits ^ sift(a, theirs, area, ALL_OF_THEM, word)) |
+        (bits & (ours[varying] | theirs[varying]))) {
       return false;
     }
   }

@@ -183,7 +183,8 @@ STAGE bool paint_face(const world* w, const sight* look, uint id, const ray* r, 
 // round differently, so that must depend on this packet alone, and never on the last one's block.
 INLINE bool paint_from_block(const world* w, const sight* look, uint id, const ray* r,
                              const hit* found, lanem active, paint* color) {
-  if (BLOCK_CELLS == 0 || !look->block) {
+  // The backward pass has no blocks, and builds sooner without their code.
+  if (BLOCK_CELLS == 0 || USES(GRADIENT) || !look->block) {
     return false;
   }
   global const mjcl_instance* instance = instance_of(w, id);

@@ -40,11 +40,16 @@ INLINE void load_floats(global const float* input, placement at, int count, lane
     load_packet(input + at.first_pixel * count, at.row_px, count, values);
     return;
   }
+  // Only this copy is indexed by lane, so that the values can stay in registers.
+  lane_floats read[3];
   for (int channel = 0; channel < count; channel++) {
-    values[channel].all = 0.0f;
+    read[channel].all = 0.0f;
   }
   if (input) {
-    load_rectangle(input + at.first_pixel * count, at.row_px, at.columns, at.rows, count, values);
+    load_rectangle(input + at.first_pixel * count, at.row_px, at.columns, at.rows, count, read);
+  }
+  for (int channel = 0; channel < count; channel++) {
+    values[channel].all = read[channel].all;
   }
 }
 
@@ -104,6 +109,7 @@ INLINE void visit_packet(const world* w, sight sights[2], const pixel_gradients*
                          uint first_pixel, int x, int y, survey layers[LAYERS], tally* sums) {
   for (int i = 0; i < LAYERS; i++) {
     layers[i].found.instance = ABSENT;
+    layers[i].throughout.x = ABSENT;
   }
   const int width = sights->view->calibration.width_px,
             height = sights->view->calibration.height_px;
@@ -129,6 +135,9 @@ INLINE void visit_packet(const world* w, sight sights[2], const pixel_gradients*
     atomic_or(sums->digits, 1);
   }
   survey_packet(w, sights, has_image, active, layers, sums);
+  for (int i = 0; i < LAYERS; i++) {
+    layers[i].throughout = find_throughout(layers + i);
+  }
 }
 
 // Three rows of packets in turn, with one more packet at each end.
@@ -142,13 +151,15 @@ INLINE void pull_packet(const world* w, sight sights[2], survey_rows rows, int r
   for (int i = 0; i < LAYERS; i++) {
     const survey* own = &rows[row % 3][column][i];
     const int which = i / SIGHT_LAYERS;
-    if (!lane_any(own->found.instance != ABSENT)) {
+    if (own->throughout.x == ABSENT) {
       continue;
     }
     const survey* const around[4] = {&rows[row % 3][column - 1][i], &rows[row % 3][column + 1][i],
                                      &rows[(row + 2) % 3][column][i],
                                      &rows[(row + 1) % 3][column][i]};
-    const int2 is_rough = (int2)(!is_plain(0, own, around), !is_plain(1, own, around));
+    const int2 is_rough = is_amid_its_like(own, around)
+                              ? (int2)0
+                              : (int2)(!is_plain(0, own, around), !is_plain(1, own, around));
     if (aimed <= which && (is_rough.x || is_rough.y || wants_motion(sums) || !is_pinhole(sights))) {
       aimed = which + 1;
       aim_sights(sights, aimed, x, y, sums);

@@ -168,6 +168,29 @@ STAGE void compare_side(const world* w, const sight* look, int side, const surve
   }
 }
 
+INLINE int3 find_throughout(const survey* own) {
+  const hit* found = &own->found;
+  if (!lane_any(found->instance != ABSENT)) {
+    return ABSENT;
+  }
+  const int3 first =
+      (int3)(lanei_at(found->instance, 0), lanei_at(found->part, 0), lanei_at(own->lit_by, 0));
+  const lanei change =
+      (found->instance ^ first.x) | (found->part ^ first.y) | (own->lit_by ^ first.z);
+  return lane_any(change != 0) || (SDF_USES(SOLIDS) && first.x >= 0) ? (int3)MIXED : first;
+}
+
+// Most packets are plain along both axes for this reason, which is far quicker to find.
+INLINE bool is_amid_its_like(const survey* own, const survey* const around[4]) {
+  bool is_alike = own->throughout.x != MIXED;
+#pragma unroll
+  for (int side = 0; side < 4; side++) {
+    const int3 next = around[side]->throughout, change = next ^ own->throughout;
+    is_alike &= next.x == ABSENT || (change.x | change.y | change.z) == 0;
+  }
+  return is_alike;
+}
+
 // Whether both neighbours of every lane along an axis are on the same face of the same solid as it
 // is, and in the same light.
 INLINE bool is_plain(int axis, const survey* own, const survey* const around[4]) {

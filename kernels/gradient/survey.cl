@@ -3,6 +3,8 @@
 
 // In place of an instance: the layer has no such pixel.
 #define ABSENT (-2)
+// Likewise: the packet's pixels differ.
+#define MIXED (-3)
 
 enum { MARK_FOREGROUND = 1, MARK_MESH = 2, MARK_FLAT = 4 };
 
@@ -12,13 +14,14 @@ typedef struct {
   lanef depth, coverage;
 } channels;
 
-// One layer of a packet. Where no lane is there, only found.instance is set. The slopes are
-// weighted by the loss's gradient. No neighbour reads them, so they stand at both ends.
+// One layer of a packet. Where no lane is there, only found.instance and throughout.x are set. The
+// slopes are weighted by the loss's gradient. No neighbour reads them, so they stand at both ends.
 typedef struct {
   pull color_slope;
   hit found;
   lanei lit_by;
   lanei marks;
+  int3 throughout;  // the instance, part and lit_by of all lanes
   lane3 facing;
   channels value, d;
   lane3 borrowed;  // the part of the colour that other layers have the edges of

@@ -31,7 +31,7 @@ INLINE float lane_sum(lanef a) {
 }
 
 // Idle lanes may hold anything, NaN included, so they are cleared by choice and never by a product.
-INLINE lanef only(lanem mask, lanef a) { return mask ? a : (lanef)0.0f; }
+INLINE lanef only(lanem mask, lanef a) { return lane_pick(mask, a, 0.0f); }
 INLINE lane3 only3(lanem mask, lane3 v) { return pick3(mask, v, grey3(0.0f)); }
 INLINE lanem is_nonzero3(lane3 v) { return (v.x != 0.0f) | (v.y != 0.0f) | (v.z != 0.0f); }
 

@@ -199,4 +199,7 @@ def test_what_follows_a_foreground_body_is_foreground():
 
 
 def test_every_kind_of_state_gives_the_same_shapes():
-    assert_inputs_agree(with_skin(flexcomp(f'{BLOCK} dof="trilinear"') + flexcomp(ROPE, name="b")))
+    model = with_skin(flexcomp(f'{BLOCK} dof="trilinear"') + flexcomp(ROPE, name="b"))
+    # They move nothing here, and MuJoCo 3.8 fails to make this model's.
+    model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONSTRAINT
+    assert_inputs_agree(model)

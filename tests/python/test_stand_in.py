@@ -75,18 +75,17 @@ XML = """
 # may be drawn from the buffers of a skin, and before 3.5 a triangle has no normal.
 SKINS_SPOIL_FLEXES = mujoco.mj_version() < 3013000
 TRIANGLES_LACK_NORMALS = mujoco.mj_version() < 3005000
+SOUND_XML = re.sub("<skin.*</skin>", "", XML, flags=re.DOTALL) if SKINS_SPOIL_FLEXES else XML
 
 
 class Pair:
     """Both renderers, on one model."""
 
     def __init__(self, needs_skin=False):
-        has_skin = needs_skin or not SKINS_SPOIL_FLEXES
-        xml = XML if has_skin else re.sub("<skin.*</skin>", "", XML, flags=re.DOTALL)
-        self.model = mujoco.MjModel.from_xml_string(xml)
+        self.model = mujoco.MjModel.from_xml_string(XML if needs_skin else SOUND_XML)
         self.data = posed(self.model)
         self.option = mujoco.MjvOption()
-        if has_skin and SKINS_SPOIL_FLEXES:
+        if needs_skin and SKINS_SPOIL_FLEXES:
             self.option.flexgroup[:] = 0
         self.ours = mjcl.Renderer(self.model, HEIGHT, WIDTH, max_geom=500)
         self.theirs = mujoco.Renderer(self.model, HEIGHT, WIDTH, max_geom=500)
@@ -267,7 +266,8 @@ def test_segment_flags_give_mujocos_colours(pair, names):
 
 def test_depth_flag_shows_the_depth_buffer():
     # MuJoCo reads garbage from a multisampled buffer, and needs a far near plane to show anything.
-    xml = XML.replace("<quality", '<quality offsamples="0"').replace("<map", '<map znear="0.8"')
+    xml = SOUND_XML.replace("<quality", '<quality offsamples="0"')
+    xml = xml.replace("<map", '<map znear="0.8"')
     model = mujoco.MjModel.from_xml_string(xml)
     pictures = []
     for kind in (mjcl.Renderer, mujoco.Renderer):

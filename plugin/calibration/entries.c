@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include <expat.h>
 #include <yaml.h>
@@ -158,10 +159,10 @@ static mjcl_status read_xml(reader* r, const char* text, size_t size, mjcl_error
   return status;
 }
 
-static mjcl_status read_text(reader* r, char* text, mjcl_error* error) {
+static mjcl_status read_text(reader* r, char* text, size_t capacity, mjcl_error* error) {
   const char* path = r->entries->path;
   FILE* file = fopen(path, "rb");
-  const size_t size = file ? fread(text, 1, MOST_BYTES, file) : 0;
+  const size_t size = file ? fread(text, 1, capacity, file) : 0;
   const int fault = !file || ferror(file) ? errno : 0;
   if (file) {
     (void)fclose(file);
@@ -171,6 +172,7 @@ static mjcl_status read_text(reader* r, char* text, mjcl_error* error) {
   }
   MJCL_REQUIRE(size < MOST_BYTES, "%s has %d MiB or more, so it is no camera file", path,
                MOST_BYTES >> 20);
+  MJCL_REQUIRE(size < capacity, "%s grew while it was read", path);
   const bool is_xml = text[strspn(text, "\xEF\xBB\xBF" SPACES)] == '<';
   MJCL_TRY(is_xml ? read_xml(r, text, size, error) : read_yaml(r, text, size, error));
   MJCL_REQUIRE(r->depth < MOST_DEPTH, "%s is nested %d deep, so it is no camera file", path,
@@ -180,8 +182,13 @@ static mjcl_status read_text(reader* r, char* text, mjcl_error* error) {
 
 mjcl_status mjcl_entries_load(const char* path, mjcl_entries* entries, mjcl_error* error) {
   *entries = (mjcl_entries){.path = path};
-  char* text = calloc(MOST_BYTES + 1, 1);
-  const mjcl_status status = text ? read_text(&(reader){.entries = entries}, text, error)
+  // Pipes and the like tell no size.
+  struct stat file;
+  const bool is_small = stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0 &&
+                        file.st_size < MOST_BYTES;
+  const size_t capacity = is_small ? (size_t)file.st_size + 1 : MOST_BYTES;
+  char* text = calloc(capacity + 1, 1);
+  const mjcl_status status = text ? read_text(&(reader){.entries = entries}, text, capacity, error)
                                   : MJCL_NO_MEMORY("a camera file");
   free(text);
   return status;

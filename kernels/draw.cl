@@ -194,6 +194,8 @@ INLINE void draw_tile(const world* w, uint camera, int left, int top, const outp
   finish_copy(w, out, &copy);
 }
 
+// A backward program never draws, and builds sooner without this.
+#if !USES(GRADIENT)
 // Over tile columns x tile rows x (the cameras of each run of envs_per_item environments).
 kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth, global int* segmentation,
                  global float* normal, global float* color, global float* coverage,
@@ -212,3 +214,4 @@ kernel void draw(WORLD_PARAMETERS, global uchar* rgb, global float* depth, globa
               originals, bent_packets, env == first_env);
   }
 }
+#endif

@@ -72,4 +72,6 @@ pictures = np.concatenate([start, coverage.detach(), target])
 overlaps = [np.minimum(p, pictures[2]).sum() / np.maximum(p, pictures[2]).sum() for p in pictures]
 print(f"intersection over union: {overlaps[0]:.3f} at the start, {overlaps[1]:.3f} at the end")
 if len(sys.argv) > 1:
-    Image.fromarray(np.uint8(255 - 200 * np.vstack([np.hstack(p) for p in pictures]))).save(sys.argv[1])
+    Image.fromarray(np.uint8(255 - 200 * np.vstack([np.hstack(p) for p in pictures]))).save(
+        sys.argv[1]
+    )

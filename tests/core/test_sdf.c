@@ -35,8 +35,8 @@ START_TEST(rows_and_times_reach_their_environments_in_every_chunk) {
                                      .params = radii_m,
                                      .param_count = 1,
                                      .row_count = 4}));
-  ASSERT_OK(set_sdf(GROUND,
-                    (mjcl_sdf){.kind = MJCL_SDF_HEIGHT, .grid = heights_m, .grid_size = {2, 2, 1}}));
+  ASSERT_OK(set_sdf(
+      GROUND, (mjcl_sdf){.kind = MJCL_SDF_HEIGHT, .grid = heights_m, .grid_size = {2, 2, 1}}));
   ASSERT_OK(set_sdf(
       FOG, (mjcl_sdf){.kind = MJCL_SDF_DENSITY, .grid = densities, .grid_size = {2, 2, 2}}));
   const mjcl_noise grey = {.colors = {{0.5F, 0.5F, 0.5F}, {0.5F, 0.5F, 0.5F}}, .scale_m = 50};

@@ -1,6 +1,7 @@
 """A scene with something of everything that has a gradient."""
 
 import mujoco
+
 from gradient_support import mesh_xml
 
 

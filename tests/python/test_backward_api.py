@@ -177,7 +177,8 @@ def test_torch(model, renderer):
     tensors = {name: torch.tensor(value, requires_grad=True) for name, value in inputs.items()}
     frames = mjcl.torch.render(renderer, qpos=qpos, **tensors)
     mjcl.torch.render(renderer, qpos=qpos[:1], mesh_vert=0.5 * tensors["mesh_vert"])
-    assert frames.color.requires_grad and not frames.normal.requires_grad
+    assert frames.color.requires_grad
+    assert not frames.normal.requires_grad
     (frames.color * torch.tensor(weights)).sum().backward()
     assert_same({name: tensor.grad.numpy() for name, tensor in tensors.items()}, expected)
 
@@ -211,5 +212,6 @@ def test_example_fits_a_mesh(tmp_path):
         text=True,
     )
     start, end = map(float, re.findall(r"\d\.\d+", printed))
-    assert start < 0.7 and end > 0.96
+    assert start < 0.7
+    assert end > 0.96
     assert (tmp_path / "fit.png").exists()

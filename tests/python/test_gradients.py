@@ -287,4 +287,5 @@ def test_fields_of_a_scene_from_arrays():
             assert_across_edges(found[name].ravel(), np.array(expected))
     # Moving all of its vertices moves a mesh.
     np.testing.assert_allclose(found["mesh_vert"][0].sum(axis=0), found["xpos"][0, 1], rtol=1e-3)
-    assert found["tex_data"].shape == (1, 27) and found["tex_data"].any()
+    assert found["tex_data"].shape == (1, 27)
+    assert found["tex_data"].any()

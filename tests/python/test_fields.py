@@ -125,6 +125,8 @@ def assert_only_second_shows(frames, expected, plain):
 
 @pytest.mark.parametrize(("paths", "old", "new"), CASES, ids=[case[0] for case in CASES])
 def test_field_gives_the_frame_of_a_recompiled_model(renderer, model, plain, paths, old, new):
+    if paths == "light_type" and not hasattr(model, paths):
+        pytest.skip("this MuJoCo has no types of light")
     other = compile_with((old, new))
     expected = frames_of(other)
     fields = {
@@ -209,6 +211,9 @@ def test_body_pos_moves_a_mocap_body_unless_the_state_places_it(renderer, model,
     assert_shows(renderer.render([posed(model, QPOS)] * 2), 1, plain)
 
 
+@pytest.mark.skipif(
+    "mjENBL_SLEEP" not in dir(mujoco.mjtEnableBit), reason="this MuJoCo has no sleep"
+)
 def test_body_pos_moves_a_static_body_in_a_model_that_sleeps():
     sleep = ("<asset>", '<option><flag sleep="enable"/></option><asset>')
     model = compile_with(sleep)

@@ -226,9 +226,11 @@ def test_a_skin_has_the_vertices_and_normals_of_mujocos_scene(lanes):
 
 
 def bent_flex(attributes):
+    # MuJoCo 3.3.0 crashes on a solid flex that collides with nothing.
+    contact = 'contype="0" conaffinity="0"' if mujoco.mj_version() >= 337 else 'internal="false"'
     model = make_model(f"""
       <flexcomp name="flex" type="grid" pos="0.4 1 2" spacing="0.3 0.3 0.3" {attributes}>
-        <contact selfcollide="none" contype="0" conaffinity="0"/> <edge damping="1"/>
+        <contact selfcollide="none" {contact}/> <edge damping="1"/>
       </flexcomp>""")
     return model, posed(model, model.qpos0 + 0.1 * (random_qpos(model, 1)[0] - model.qpos0))
 

@@ -11,6 +11,8 @@ target_link_libraries(installed_ball PRIVATE mjcl::mjcl)
 if(NOT MJCL_SANITIZE)
   add_test(NAME install.prefix COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/prefix.sh" "${PROJECT_BINARY_DIR}"
                                        "${PROJECT_VERSION}" "${MuJoCo_INCLUDE_DIR}" "${MuJoCo_LIBRARY}")
+  # The default generator needs make, which may be missing.
+  set_tests_properties(install.prefix PROPERTIES ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
   if(TARGET mjcl_cli)
     add_test(NAME install.no_device
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no_device.sh" "$<TARGET_FILE:mjcl_cli>"

@@ -120,7 +120,9 @@ def test_a_diverged_environment_has_zeros(model, renderer):
     qpos[0, 0] = np.nan
     found = backward(renderer, renderer.render(qpos=qpos), (*FIELDS, "body_quat", "xquat"))
     for name, value in found.items():
-        assert not value[0].any() and value[1].any() and np.isfinite(value).all(), name
+        assert not value[0].any(), name
+        assert value[1].any(), name
+        assert np.isfinite(value).all(), name
 
 
 def test_bad_arguments_are_named_and_the_renderer_works_after(model, renderer):
@@ -150,7 +152,7 @@ def test_bad_arguments_are_named_and_the_renderer_works_after(model, renderer):
             renderer.backward(given, **arguments)
     assert_same(backward(renderer, frames), expected)
     renderer.upload_mesh("egg")
-    with pytest.raises(ValueError, match="mesh .* has been replaced"):
+    with pytest.raises(ValueError, match=r"mesh .* has been replaced"):
         backward(renderer, frames)
 
 

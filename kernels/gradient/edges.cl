@@ -12,8 +12,8 @@ typedef struct {
 } shift;
 
 INLINE shift shift_to(int side) {
-  const int step = (side % 2 ? 1 : -1) * (SIDE_AXIS(side) == 0 ? 1 : PACKET_SIDE);
-  const lanef place = SIDE_AXIS(side) == 0 ? LANE_COLUMN : LANE_ROW;
+  const int step = (side % 2 ? 1 : -1) * (1 + SIDE_AXIS(side) * (PACKET_SIDE - 1));
+  const lanef places[2] = {LANE_COLUMN, LANE_ROW}, place = places[SIDE_AXIS(side)];
   return (shift){step, step * (1 - PACKET_SIDE), place == (side % 2 ? PACKET_SIDE - 1.0f : 0.0f)};
 }
 

@@ -94,7 +94,8 @@ static mjcl_status start_ffmpeg(mjcl_video* video, const mjcl_video_desc* desc, 
   snprintf(size, sizeof size, "%ux%u", mjcl_mosaic_width_px(&video->mosaic),
            mjcl_mosaic_height_px(&video->mosaic));
   // As a fraction, since the locale may write a decimal comma.
-  snprintf(rate, sizeof rate, "%.0f/1000", 1000 * (desc->frames_per_s ? desc->frames_per_s : 30));
+  snprintf(rate, sizeof rate, "%.0f/1000",
+           1000 * (desc->frames_per_s != 0 ? desc->frames_per_s : 30));
   const char* words[16 + MAX_FORMAT_WORDS] = {
       "ffmpeg", "-loglevel",   "error", "-y",         "-f", "rawvideo", "-pixel_format",
       "rgb24",  "-video_size", size,    "-framerate", rate, "-i",       "pipe:0"};

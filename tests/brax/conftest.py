@@ -1,13 +1,9 @@
 """These tests run in .venv-brax, for the reason in requirements/brax.txt."""
 
-import os
 import sys
 from pathlib import Path
 
 import pytest
-
-# Before anything imports MuJoCo, whose own renderer draws the reference pictures.
-os.environ["MUJOCO_GL"] = "osmesa"
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
 pytest.register_assert_rewrite("support")

@@ -1,17 +1,12 @@
 """Settings and fixtures for every test. The shared functions are in support.py."""
 
-import os
-
 import pytest
-
-# Before anything imports MuJoCo, whose own renderer draws the reference pictures.
-os.environ["MUJOCO_GL"] = "osmesa"
 
 pytest.register_assert_rewrite("support")
 
 
 def pytest_configure(config):
-    # Not in pyproject.toml, which would import MuJoCo before the line above has run.
+    # Not in pyproject.toml, which would import MuJoCo before MUJOCO_GL is set.
     config.addinivalue_line("filterwarnings", "error::mjcl.RenderWarning")
 
 
@@ -24,7 +19,7 @@ def lanes(request):
 @pytest.fixture
 def renderer(model):
     """Of the test module's own `model` fixture."""
-    from support import make_renderer  # not above, where MUJOCO_GL is not set yet
+    from support import make_renderer  # not above, before its asserts are registered
 
     with make_renderer(model) as made:
         yield made

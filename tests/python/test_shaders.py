@@ -344,7 +344,7 @@ def test_a_compile_error_names_the_stage_and_its_line(stage):
         ({"varyings": {"big": 5}}, '"big" has 5 floats'),
         ({"textures": {"ramp": [1.0]}}, r"ramp has shape \(1,\)"),
         ({"textures": {"ramp": np.ones((1, 1, 2))}}, "with 2 channels"),
-        ({"fragment": 3}, "fragment is given 3"),
+        ({"fragment": 3}, "fragment is 3"),
         ({"fragment": "if (1) {"}, r"after fragment \(check its braces\)"),
         ({"fragment": "\0"}, "fragment holds a NUL"),
         ({"layers": 17}, "layers is 17"),

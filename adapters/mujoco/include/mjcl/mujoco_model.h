@@ -37,6 +37,10 @@
   VECTOR(vis.rgba.fog) VECTOR(vis.rgba.haze) VECTOR(vis.rgba.constraint)
 // clang-format on
 
+// Marks a function that names hundreds of members. Instrumenting one takes a compiler half a
+// minute.
+#define MJCL_FOR_EACH_ARRAY __attribute__((no_sanitize("address", "undefined")))
+
 // How many arrays the view of an mjModel has.
 #define X(...) +1  // NOLINT(bugprone-macro-parentheses): one term of the sum below
 enum { MJCL_MUJOCO_ARRAY_COUNT = 0 MJMODEL_POINTERS MJCL_MEMBERS(X, X) };
@@ -118,9 +122,9 @@ static inline mjcl_engine mjcl_mujoco_engine(const mjModel* model) {
 }
 
 // Describes `model` in `arrays`, which the view points to. Both point into the model.
-static inline mjcl_status mjcl_mujoco_view(const mjModel* model,
-                                           mjcl_array arrays[MJCL_MUJOCO_ARRAY_COUNT],
-                                           mjcl_model_view* view_out, mjcl_error* error) {
+MJCL_FOR_EACH_ARRAY static inline mjcl_status mjcl_mujoco_view(
+    const mjModel* model, mjcl_array arrays[MJCL_MUJOCO_ARRAY_COUNT], mjcl_model_view* view_out,
+    mjcl_error* error) {
   if (!model) {
     return mjcl_fail(error, MJCL_ERROR_ARGUMENT, "model is NULL; it must be an mjModel");
   }
@@ -153,7 +157,8 @@ static inline mjcl_status mjcl_mujoco_view(const mjModel* model,
 // Whether `data` is laid out for the sizes of `model`. An mjData does not record its sizes, but its
 // arrays follow each other in one buffer, each on a 64-byte boundary. A difference that hides in
 // that padding goes unnoticed, and cannot lead a read out of bounds.
-static inline bool mjcl_mujoco_data_fits(const mjModel* model, const mjData* data) {
+MJCL_FOR_EACH_ARRAY static inline bool mjcl_mujoco_data_fits(const mjModel* model,
+                                                             const mjData* data) {
   const uintptr_t start = (uintptr_t)data->buffer;
   uintptr_t end = start;
   uintptr_t misplaced = 0;
@@ -165,6 +170,7 @@ static inline bool mjcl_mujoco_data_fits(const mjModel* model, const mjData* dat
   return !misplaced && end - start <= (uintptr_t)data->nbuffer;
 }
 
+#undef MJCL_FOR_EACH_ARRAY
 #undef MJCL_MEMBERS
 #pragma pop_macro("MJ_M")
 #pragma pop_macro("X")

@@ -15,7 +15,7 @@ from mjcl._library import CData, call, ffi, lib
 from mjcl._options import device_desc
 from mjcl._scene import WORLD_BODIES, Scene
 from mjcl._scene_gradients import SCENE_FIELDS, scene_gradients
-from mjcl._scene_tables import SceneTables
+from mjcl._scene_tables import SceneTables, agreed_count
 from mjcl._world_meshes import WorldMeshes, make_world_meshes
 
 _INPUTS = ("xpos", "xquat", "envs", "time")
@@ -37,10 +37,7 @@ class SceneStates:
         counts = {name: len(array) for name, array in given.items()}
         if tables.row_count is not None:
             counts["the fields that are set"] = tables.row_count
-        if len(set(counts.values())) > 1:
-            found = ", ".join(f"{count} in {name}" for name, count in counts.items())
-            raise ValueError(f"the numbers of environments differ: {found}")
-        row_count = next(iter(counts.values())) if counts else usual_count()
+        row_count = agreed_count(counts) if counts else usual_count()
         rows = np.arange(row_count) if envs is None else selection(envs, row_count)
         if rows.size and not 0 <= rows.min() <= rows.max() < row_count:
             raise ValueError(f"envs holds {rows.tolist()}; each must be from 0 to {row_count - 1}")

@@ -113,10 +113,7 @@ class SceneTables:
             else:
                 values[name] = self._checked(name, value, envs)
         counts = {name: len(value) for name, value in values.items()}
-        if len(set(counts.values())) > 1:
-            found = ", ".join(f"{count} in {name}" for name, count in counts.items())
-            raise ValueError(f"the numbers of environments differ: {found}")
-        count = next(iter(counts.values()), None)
+        count = agreed_count(counts) if counts else None
         tables = {FIELDS[name][0] for name in values}
         self._own = {table: self._fill(table, values, count or 0) for table in tables}
         self.values, self.row_count = values, count
@@ -173,6 +170,14 @@ class SceneTables:
             return list(range(len(self._names[kind])))
         items = enumerate(one_or_more(argument, wanted))
         return [self.object_id(kind, item, f"{argument}[{index}]") for index, item in items]
+
+
+def agreed_count(counts: Mapping[str, int]) -> int:
+    """The number of environments that all of these have. There must be at least one."""
+    if len(set(counts.values())) > 1:
+        found = ", ".join(f"{count} in {name}" for name, count in counts.items())
+        raise ValueError(f"the numbers of environments differ: {found}")
+    return next(iter(counts.values()))
 
 
 def column(rows: NDArray[Any], field: str) -> NDArray[np.float32]:
